@@ -1,0 +1,37 @@
+"""The `aucplan` command. Its modules only parse options and show results."""
+
+import sys
+from collections.abc import Sequence
+
+from cyclopts import App, CycloptsError
+
+from .. import _core
+
+# Each is the function of its name in the module of its name, imported only when it is run.
+_COMMANDS = {
+    "pilot": "Plan a study from a pilot table.",
+    "predict": "Apply a saved model to new cases, or validate it.",
+    "reproduce": "Rerun the studies of Chan et al. or of Woods and Bowyer.",
+    "roc": "The AUC of a score, with its interval.",
+    "size": "The test cases needed to validate a classifier.",
+    "sweep": "AUC against training size, from a TOML file.",
+}
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    app = App(
+        name="aucplan",
+        help="How good a classifier really is when cases are few.",
+        version=_core.__version__,
+        help_format="plaintext",
+        result_action="return_value",
+    )
+    for name, summary in _COMMANDS.items():
+        app.command(f"{__name__}.{name}:{name}", name=name, help=summary)
+    try:
+        app(arguments, exit_on_error=False, print_error=False)
+    except (CycloptsError, ValueError, TypeError, OSError) as error:
+        print(f"aucplan: {error}", file=sys.stderr)
+        sys.exit(2)
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -1,0 +1,1 @@
+"""Offline HTML reports and their figures. They only show results."""

@@ -1,0 +1,12 @@
+//! The module `aucplan._core`. Bindings convert; they neither check options nor compute.
+
+mod interrupt;
+
+use pyo3::prelude::*;
+
+#[pymodule]
+fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    module.add_class::<interrupt::Cancel>()?;
+    Ok(())
+}
