@@ -1,0 +1,84 @@
+"""The options of every command that reads a table. Each prints what it read to stderr."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated, Any
+
+from cyclopts import Parameter
+
+from ..files import FilePath
+
+if TYPE_CHECKING:
+    from ..tables.cases import Cases
+    from ..tables.dataset import Dataset
+    from ..tables.encoding import Encoding
+
+# A label or a position may be -1, and a code for no value -999.
+_Value = Annotated[str | None, Parameter(allow_leading_hyphen=True)]
+_Values = Annotated[list[str] | None, Parameter(allow_leading_hyphen=True, negative=())]
+
+
+@Parameter(name="*", group="Table")
+@dataclass(kw_only=True)
+class FileOptions:
+    """For commands that are told which columns to use, by a flag or by a saved model."""
+
+    label: _Value = None
+    """The column of classes: a name, a position from 0, or "last"."""
+    positive: _Values = None
+    """The positive label, or several, as in 1,2,3. Needless for 0/1."""
+    groups: _Value = None
+    """The column of patients, or COLUMN:PATTERN to cut them out of one, as in 'name:(.*)_'."""
+    missing: _Values = None
+    """One more code that means no value, such as -999. May be repeated."""
+    decimal: str | None = None
+    """The decimal mark, . or , if the file leaves it in doubt."""
+    sheet: str | None = None
+    """The workbook's sheet, if not the first that has the label column."""
+    encoding: str | None = None
+    """The text encoding, if it is not detected, as in cp1250."""
+
+    def read_scores(self, path: FilePath, scores: Sequence[str]) -> Cases:
+        from ..tables.cases import read_scores
+
+        cases = read_scores(path, self._required_label(), scores, **self._shared())
+        print(cases.summary(), file=sys.stderr)
+        return cases
+
+    def read_new_cases(self, path: FilePath, columns: Encoding) -> Cases:
+        from ..tables.cases import read_new_cases
+
+        cases = read_new_cases(path, columns, self.label, **self._shared())
+        print(cases.summary(), file=sys.stderr)
+        return cases
+
+    def _required_label(self) -> str:
+        if self.label is None:
+            raise ValueError("Name the column of classes with --label, as in --label outcome.")
+        return self.label
+
+    def _shared(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "label"}
+
+
+@Parameter(name="*", group="Table")
+@dataclass(kw_only=True)
+class TableOptions(FileOptions):
+    """For commands that train on a table."""
+
+    features: _Values = None
+    """The columns to use, by name or glob, as in age,'glcm_*'. By default, all."""
+    ignore: _Values = None
+    """The columns to leave out, by name or glob."""
+    categorical: _Values = None
+    """Columns whose numbers are codes of categories."""
+
+    def read(self, path: FilePath) -> Dataset:
+        from ..tables.read import read_table
+
+        data = read_table(path, self._required_label(), **self._shared())
+        print(data.summary(), file=sys.stderr)
+        return data

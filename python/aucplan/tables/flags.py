@@ -1,0 +1,67 @@
+"""Notes on what is kept but deserves a look: gaps, duplicate rows and gross outliers."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .screening import fingerprints
+from .wording import counted, quoted
+
+_SAMPLED_ROWS = 2000
+_GROSS = 10  # widths of the middle 80% of a column, beyond that range
+_MOST_LISTED = 3
+
+
+def flags(X: NDArray[np.float64], names: Sequence[str], rows: Sequence[int]) -> list[str]:
+    notes = _gaps(X, names), _duplicate_rows(X, rows), _outliers(X, names, rows)
+    return [note for note in notes if note]
+
+
+def _gaps(X: NDArray[np.float64], names: Sequence[str]) -> str | None:
+    if not (is_missing := np.isnan(X)).any():
+        return None
+    gaps = is_missing.sum(axis=0)
+    return (
+        f"{counted(gaps.sum(), 'missing value')} in {counted(np.count_nonzero(gaps), 'feature')}, "
+        f"most in {quoted(names[gaps.argmax()])} ({gaps.max():,}). They are filled in from the "
+        "training cases of each split."
+    )
+
+
+def _duplicate_rows(X: NDArray[np.float64], rows: Sequence[int]) -> str | None:
+    hashes = fingerprints(X)
+    ordered = np.sort(hashes)
+    if not len(repeats := ordered[1:][ordered[1:] == ordered[:-1]]):
+        return None
+    first, second = np.flatnonzero(hashes == repeats[0])[:2]
+    return (
+        f"{counted(len(repeats), 'duplicate row')}, such as row {rows[second]} with the features "
+        f"of row {rows[first]}. A case entered twice inflates the AUC."
+    )
+
+
+def _outliers(X: NDArray[np.float64], names: Sequence[str], rows: Sequence[int]) -> str | None:
+    sample = np.ascontiguousarray(X[:: -(-len(X) // _SAMPLED_ROWS)].T).copy()
+    sample.sort(axis=1)  # NaN goes last
+    filled = np.count_nonzero(sample == sample, axis=1)
+    features, tail = np.arange(len(sample)), (filled + 9) // 10
+    low, high = sample[features, tail % sample.shape[1]], sample[features, filled - 1 - tail]
+    with np.errstate(over="ignore", invalid="ignore"):
+        reach = np.where((high > low) & (filled >= 10), _GROSS * (high - low), np.inf)
+        is_gross = (low - reach > X) | (high + reach < X)
+    if not is_gross.any():
+        return None
+    columns = np.flatnonzero(is_gross.any(axis=0))
+    examples = []
+    for column in columns[:_MOST_LISTED]:
+        gross = np.flatnonzero(is_gross[:, column])
+        row = gross[np.abs(X[gross, column]).argmax()]
+        examples.append(
+            f"{quoted(names[column])} is {X[row, column]:g} in row {rows[row]}, but mostly "
+            f"{low[column]:g} to {high[column]:g}"
+        )
+    return (
+        f"{counted(np.count_nonzero(is_gross), 'gross outlier')} in "
+        f"{counted(len(columns), 'feature')}, kept as given: {'; '.join(examples)}."
+    )

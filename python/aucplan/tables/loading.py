@@ -1,0 +1,83 @@
+"""Opens a file of any supported kind as a Table."""
+
+import gzip
+import hashlib
+import io
+import zlib
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from ..checks import one_of, suggestion
+from ..files import FilePath
+from . import limits
+from .delimited import read_delimited
+from .names import Names, position
+from .outcomes import split_groups
+from .table import Table
+from .trimming import trim
+from .workbook import is_workbook, read_workbook
+
+_GZIP = b"\x1f\x8b"
+
+
+def load_table(
+    path: FilePath,
+    wanted: Iterable[object],
+    groups: object = None,
+    *,
+    decimal: str | None = None,
+    sheet: str | None = None,
+    encoding: str | None = None,
+) -> tuple[Table, str]:
+    """The table whose header names the `wanted` columns, and the file's SHA-256."""
+    if decimal is not None:
+        one_of("decimal", decimal, ".,")
+    names: Sequence[str] = list({str(c) for c in wanted if c is not None and position(c) is None})
+    stored = _read_bytes(Path(path).expanduser())
+    data = _unzip(stored) if stored.startswith(_GZIP) else stored
+    if not data or data.isspace():
+        raise ValueError(f"{path} is empty.")
+
+    def verbatim(header: Names) -> list[int]:
+        # As numbers, long identifiers would lose digits, and 3.10 would become 3.1.
+        return [split_groups(header, groups)[0]] if isinstance(groups, str | int) else []
+
+    if is_workbook(data):
+        table = read_workbook(data, names, sheet)
+    elif sheet is not None:
+        raise ValueError(f"`sheet` was given, but {path} is text, not a workbook.")
+    else:
+        table = read_delimited(data, names, verbatim, decimal, encoding)
+    table.decimal = decimal
+    trim(table)
+    return table, hashlib.sha256(stored).hexdigest()
+
+
+def _read_bytes(path: Path) -> bytes:
+    if not path.exists():
+        nearby = [other.name for other in path.parent.iterdir()] if path.parent.is_dir() else []
+        raise FileNotFoundError(f"There is no file {path}.{suggestion(path.name, nearby)}")
+    if path.is_dir():
+        raise ValueError(f"{path} is a folder. Give the file that holds the table.")
+    limits.check_bytes(path.stat().st_size)
+    with path.open("rb") as file:
+        data = file.read(path.stat().st_size or limits.MOST_BYTES + 1)  # a pipe has no size
+    limits.check_bytes(len(data))
+    return data
+
+
+def _unzip(packed: bytes) -> bytes:
+    what = "Unpacked, the file"
+    try:
+        # The trailer gives the size modulo 4 GiB. A file cut short ends in noise instead, which
+        # mostly shows as more than the 1032 to 1 that deflate can reach.
+        if (size := int.from_bytes(packed[-4:], "little")) <= 1032 * len(packed):
+            limits.check_bytes(size, what)
+        unpacked = io.BytesIO()
+        with gzip.open(io.BytesIO(packed)) as file:
+            while block := file.read(1 << 24):
+                unpacked.write(block)
+                limits.check_bytes(unpacked.tell(), what)
+    except (EOFError, OSError, zlib.error) as error:
+        raise ValueError(f"The gzip file is damaged ({error}). Copy or pack it again.") from None
+    return unpacked.getvalue()

@@ -1,0 +1,203 @@
+"""Decides, without the labels, what each column is: a number, a category, or no feature at all."""
+
+import re
+from collections.abc import Sequence
+from enum import Enum
+from os.path import commonprefix
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .names import fold
+from .numerals import readings
+from .table import Cells, Table
+from .values import NO_VALUE, is_date, is_truth, key
+
+MOST_CATEGORIES = 30
+_SAMPLED_VALUES = 500
+
+
+class Kind(Enum):
+    """The values of the kinds that are left out complete the words "Left out as"."""
+
+    NUMBER = "numbers"
+    CATEGORY = "categories"
+    ROW_NUMBER = "row numbers"
+    IDENTIFIER = "identifiers"
+    DATE = "dates"
+    TEXT = "free text"
+    DIAGNOSTICS = "PyRadiomics diagnostics"
+    UNNAMED = "having no name"
+    EMPTY = "empty"
+    CONSTANT = "constant"
+    COPY = "copies of other columns"
+    IGNORED = "asked"
+
+
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+|#")
+_WHO = (
+    "(patient|patienten|pat|pt|subject|subj|participant|person|case|sample|specimen|record|study"
+    "|lesion|nodule|image|scan|exam|animal|mouse|donor|slide|series|file|hospital|accession)"
+)
+_SURELY_IDENTIFIER = re.compile(
+    rf"id|uid|uuid|mrn|ptid|usubjid|eid|identifier|{_WHO} ?(code )?(u?id|identifier|#)"
+)
+_IDENTIFIER = re.compile(
+    rf"(.* )?(id|uid|uuid|mrn|identifier)( no| number| code)?|id .*"
+    rf"|(.* )?{_WHO} ?(code )?(no|nr|num|number|code|name|key)"
+)
+_PERHAPS_IDENTIFIER = re.compile(rf"{_WHO}s?|(first |last |full |sur)?name|pid|mask|(.* )?path")
+_ROW_NUMBER = re.compile(r"#|no|nr|s no|index|idx|row|row ?(names?|number|no)|serial( no| number)?")
+_DATE_NAME = re.compile(r"(.* )?(date|dob|datum|timestamp)( .*)?")
+_SUSPECT_NAME = re.compile(
+    rf"id|mrn|#|no|nr|num|code|name|key|mask|path|index|row|serial|dat|dob|stamp|{_WHO}"
+)
+_MEASURE = re.compile(r"([<>\u2264\u2265~]=? ?)?[+-]?\d*[.,]?\d+ ?([^\W\d_][\w/%]*)?")
+
+
+def classify(table: Table, columns: Sequence[int]) -> dict[int, Kind]:
+    kinds = dict.fromkeys(columns, Kind.NUMBER)
+    if not kinds:
+        return kinds
+    is_counting = _is_counting(table.numbers)
+    for column in columns:
+        name = table.names[column]
+        lower = name.lower()
+        cells = table.texts.get(column)
+        is_unnamed = column in table.names.unnamed
+        words = " ".join(_WORD.findall(name)).lower() if _SUSPECT_NAME.search(lower) else ""
+        if "diagnostics_" in lower:
+            kinds[column] = Kind.DIAGNOSTICS
+        elif is_unnamed and column > 0 and table.has_header:
+            kinds[column] = Kind.UNNAMED
+        elif cells is not None:
+            kinds[column] = _classify_cells(cells, words, column in table.categorical)
+        elif is_counting[column]:
+            kinds[column] = Kind.IDENTIFIER if _is_identifier_name(words) else Kind.ROW_NUMBER
+        elif words or column == 0:
+            kinds[column] = _classify_numbers(table, column, words)
+    return kinds
+
+
+def _is_identifier_name(words: str) -> bool:
+    names = _SURELY_IDENTIFIER, _IDENTIFIER, _PERHAPS_IDENTIFIER
+    return any(name.fullmatch(words) for name in names)
+
+
+def _is_counting(numbers: NDArray[np.float64]) -> NDArray[np.bool_]:
+    """Row numbers: in order with a few gaps or restarts, or all there but shuffled."""
+    n = numbers.shape[1]
+    if n < 5:
+        return np.zeros(len(numbers), dtype=bool)
+    with np.errstate(invalid="ignore"):
+        head = numbers[:, :64]
+        steps = np.diff(head, axis=1)
+        is_counting = np.maximum((steps == 1).mean(axis=1), (steps == -1).mean(axis=1)) >= 0.9
+        is_whole = (head == np.floor(head)).all(axis=1)
+        is_distinct = (np.diff(np.sort(head, axis=1), axis=1) > 0).all(axis=1)
+        for column in np.flatnonzero(is_whole & is_distinct & ~is_counting) if n >= 20 else []:
+            if np.ptp(numbers[column]) < 1.1 * n:
+                is_counting[column] = len(np.unique(numbers[column])) == n
+    return is_counting & is_whole
+
+
+def _classify_numbers(table: Table, column: int, words: str) -> Kind:
+    values = table.numbers[column]
+    values = values[np.isfinite(values)]
+    if _SURELY_IDENTIFIER.fullmatch(words):
+        return Kind.IDENTIFIER
+    if not len(values):
+        return Kind.NUMBER
+    if _DATE_NAME.fullmatch(words) and values.min() > 10_000:  # 20240131, or Excel's day count
+        return Kind.DATE
+    if (values != np.floor(values)).any():  # such as PyRadiomics' texture feature glcm_Id
+        return Kind.NUMBER
+    if _IDENTIFIER.fullmatch(words):
+        return Kind.IDENTIFIER
+    n, distinct = len(values), len(np.unique(values))
+    if _PERHAPS_IDENTIFIER.fullmatch(words) and _are_many(distinct, n):
+        return Kind.IDENTIFIER
+    is_index = column in table.names.unnamed and table.has_header
+    if is_index or (_ROW_NUMBER.fullmatch(words) and distinct == n):
+        return Kind.ROW_NUMBER
+    if column == 0 and distinct >= 10:
+        steps = np.diff(values)
+        if distinct == n >= 20 and (steps > 0).all():
+            return Kind.ROW_NUMBER
+        counts_patients = values[0] in (0, 1) and np.isin(steps, (0, 1)).all()
+        is_code = (
+            not table.has_header and n >= 50 and distinct > 0.9 * n and np.median(values) > 1e5
+        )
+        if counts_patients or is_code:
+            return Kind.IDENTIFIER
+    return Kind.NUMBER
+
+
+def _are_many(distinct: int, n: int) -> bool:
+    return distinct >= 10 or (distinct > 2 and 3 * distinct >= n)
+
+
+def _classify_cells(cells: Cells, words: str, is_categorical: bool) -> Kind:
+    if not cells.values:
+        return Kind.EMPTY
+    n, distinct = int(cells.counts.sum()), len(cells.values)
+    is_named = _SURELY_IDENTIFIER.fullmatch(words) or (
+        _is_identifier_name(words) and _are_many(distinct, n)
+    )
+    sample = cells.values[:_SAMPLED_VALUES]
+    has_fractions = any(v % 1 for cell in sample for v in list(readings(cell).values())[:1])
+    if is_named and (not has_fractions or _SURELY_IDENTIFIER.fullmatch(words)):
+        return Kind.IDENTIFIER
+    kind = content(cells, is_categorical)
+    if kind is Kind.NUMBER or kind is Kind.DATE:
+        return kind
+    texts = [fold(str(cell)) for cell in sample]
+    are_codes = all(" " not in text for text in texts) or len(commonprefix(texts)) > 2
+    if are_codes and distinct >= 10 and all(re.search(r"\d", text) for text in texts):
+        is_numbered = not commonprefix(texts).isdigit() and commonprefix(texts)
+        if kind is Kind.TEXT or is_numbered:
+            return Kind.IDENTIFIER
+    return kind
+
+
+def content(cells: Cells, is_categorical: bool = False) -> Kind:
+    """NUMBER, CATEGORY, DATE or TEXT, from the cells alone."""
+    if is_truth(cells):
+        return Kind.NUMBER
+    sample = cells.values[:_SAMPLED_VALUES]
+    counts = cells.counts[:_SAMPLED_VALUES] * [fold(str(cell)) not in NO_VALUE for cell in sample]
+    is_number = np.array([bool(readings(cell)) for cell in sample])
+    if not is_categorical or len(sample) > MOST_CATEGORIES:
+        if 2 * counts[is_number].sum() >= counts.sum() > 0:
+            return Kind.NUMBER
+        if 2 * counts[list(map(is_date, sample))].sum() > counts.sum():
+            return Kind.DATE
+        # Mostly "<0.01" or "12 mm": a measurement all the same, so it must not pass as categories.
+        measures = [cell for cell in sample if _MEASURE.fullmatch(fold(str(cell)))]
+        if is_number.sum() >= 5 or len(measures) > max(10, 0.9 * len(sample)):
+            return Kind.NUMBER
+    n, distinct = int(cells.counts.sum()), len(set(map(key, sample)))
+    is_few = distinct <= MOST_CATEGORIES and (distinct <= max(n / 2, 2) or is_categorical)
+    return Kind.CATEGORY if is_few and len(cells.values) == len(sample) else Kind.TEXT
+
+
+def fingerprints(matrix: NDArray[np.float64]) -> NDArray[np.uint64]:
+    """A hash of each row of a C-ordered matrix: its 32-bit halves times random 64-bit weights."""
+    halves = matrix.view(np.uint32)
+    weights = np.random.PCG64(0).random_raw(halves.shape[1])
+    return np.einsum("ij,j->i", halves, weights)
+
+
+def redundant(features: NDArray[np.float64]) -> dict[int, Kind]:
+    """The empty, constant and repeated rows of a C-ordered matrix of features by cases."""
+    low, high = np.fmin.reduce(features, axis=1), np.fmax.reduce(features, axis=1)
+    kinds = {
+        index: Kind.CONSTANT if low[index] == high[index] else Kind.EMPTY
+        for index in np.flatnonzero(~(low < high)).tolist()
+    }
+    first: dict[int, int] = {}
+    for index, fingerprint in enumerate(fingerprints(features).tolist()):
+        original = first.setdefault(fingerprint, index)
+        if original != index and np.array_equal(features[original], features[index], True):
+            kinds.setdefault(index, Kind.COPY)
+    return kinds

@@ -1,0 +1,87 @@
+"""Removes what surrounds the cases in a file: empty margins, totals and footnotes."""
+
+import re
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .names import Names
+from .numerals import readings
+from .table import Table
+from .wording import quoted
+
+_SUMMARY = re.compile(
+    r"\W*(grand |sub-?)?(totals?|totale|totaal|sum|summe|somme|gesamt|mean|average|avg|mittelwert"
+    r"|moyenne|median|sd|std|st\.? ?dev|min|max|minimum|maximum|count)\b.{0,20}",
+    re.IGNORECASE,
+)
+_MOST_BELOW = 20
+
+
+def trim(table: Table) -> None:
+    is_filled = table.filled()
+    is_case = is_filled.any(axis=0)
+    for row in np.flatnonzero(is_case)[::-1][:_MOST_BELOW].tolist():
+        is_case[row] = False
+        what = _trailing(table, row, np.flatnonzero(is_filled[:, row]), is_case)
+        if what is None:
+            is_case[row] = True
+            break
+        table.notes.append(f"Left out row {table.rows[row]}, which holds {what}.")
+    if not is_case.any():
+        raise ValueError("The table has no rows of cases.")
+    table.keep_rows(is_case)
+    _drop_margins(table, (is_filled & is_case).any(axis=1))
+    _refuse_subtotals(table)
+
+
+def _trailing(
+    table: Table, row: int, columns: NDArray[np.intp], others: NDArray[np.bool_]
+) -> str | None:
+    """What a last row holds, if it is not a case."""
+    if cells := table.texts.get(int(columns[0])):
+        code = cells.codes[row]
+        text = str(cells.values[code])
+        if cells.counts[code] == 1 and not readings(text):
+            if _SUMMARY.fullmatch(text.strip()):
+                return f"a summary of the others ({quoted(text)})"
+            is_prose = " " in text.strip() or not text[0].isalnum()
+            if len(columns) == 1 < len(table.names) and is_prose:
+                return f"a footnote ({quoted(text)})"
+    numeric = [column for column in columns[:50].tolist() if column not in table.texts]
+    if len(numeric) < 2 or others.sum() < 5:
+        return None
+    above, last = table.numbers[numeric, :row][:, others[:row]], table.numbers[numeric, row]
+    with np.errstate(all="ignore"):
+        is_total = np.isclose(last, np.nansum(above, axis=1), rtol=1e-3, atol=0)
+    # Among rare flags, a case's 1 is often the sum of the rest by chance.
+    is_total &= np.count_nonzero(above, axis=1) >= 3
+    is_total &= np.abs(last) > np.fmax.reduce(np.abs(above), axis=1)
+    return "the totals of the others" if is_total.sum() >= max(2, len(numeric) / 2) else None
+
+
+def _drop_margins(table: Table, is_used: NDArray[np.bool_]) -> None:
+    """So that "first" and "last" mean the columns that the user sees."""
+    names = table.names
+    seen = [index for index in range(len(names)) if is_used[index] or index not in names.unnamed]
+    start, stop = seen[0] if table.has_header else 0, seen[-1] + 1
+    if stop - start < len(names):
+        kept = range(start, stop)
+        table.names = Names("" if index in names.unnamed else names[index] for index in kept)
+        table.names.repeated = {index - start for index in names.repeated}
+        table.numbers = table.numbers[start:stop]
+        table.texts = {j - start: cells for j, cells in table.texts.items() if j in kept}
+
+
+def _refuse_subtotals(table: Table) -> None:
+    """In a first column of identifiers, "Total" is no patient."""
+    cells = table.texts.get(0)
+    if cells is None or not len(table.rows) / 2 < len(cells.values) <= 100_000:
+        return
+    for index, value in enumerate(cells.values):
+        match = _SUMMARY.fullmatch(str(value).strip())
+        if match and match.end(2) == len(match[0].rstrip(":")):
+            raise ValueError(
+                f"{table.place(cells.first_row(index), 0)} holds {quoted(value)}, so the row looks "
+                "like a summary of others. Delete it: each row must be one case."
+            )
