@@ -4,7 +4,8 @@
 //! references' remainders in one vector, so a query needs one comparison. Where the map cannot
 //! tell two scores apart, or a bucket is full, the scores themselves are compared.
 
-use fearless_simd::{f32x8, f64x4, i16x16, i32x8, mask8x32, prelude::*};
+use fearless_simd::{f32x16, f64x8, i16x16, i16x32, i32x16, mask8x32, mask16x16, prelude::*};
+use fearless_simd_macros::simd;
 
 use super::sample::Sample;
 use super::{BATCH, pairs};
@@ -19,124 +20,131 @@ const MOST_UNRESOLVED: usize = 4;
 #[derive(Clone, Copy)]
 #[repr(align(32))]
 struct Remainders([i16; SLOTS]);
-const EMPTY: Remainders = Remainders([i16::MAX; SLOTS]);
+const EMPTY: i16 = i16::MAX;
 
 pub struct Buckets {
     remainders: [Remainders; MOST_BUCKETS],
-    /// Each bucket's size while filling; then twice the number of references in lower buckets.
-    counts: [u16; MOST_BUCKETS],
+    /// The placement of a query below all of a bucket.
+    floors: [u32; MOST_BUCKETS],
     /// References whose buckets were full.
     spilled: Vec<f64>,
     map: Map,
-    keys: Keys,
+    keys: [Key; BATCH],
 }
 
 impl Default for Buckets {
     fn default() -> Self {
         Self {
-            remainders: [EMPTY; MOST_BUCKETS],
-            counts: [0; MOST_BUCKETS],
+            remainders: [Remainders([EMPTY; SLOTS]); MOST_BUCKETS],
+            floors: [0; MOST_BUCKETS],
             spilled: Vec::with_capacity(MOST_SPILLED),
             map: Map::default(),
-            keys: Keys { buckets: [0; BATCH], remainders: [0; BATCH] },
+            keys: [[0; 2]; BATCH],
         }
     }
 }
 
-/// Files the references. False if they do not suit buckets.
-#[inline(always)]
-pub fn fill<S: Simd>(simd: S, table: &mut Buckets, references: &[f64], sample: &Sample) -> bool {
+/// Files the references, whose placements count from `base`. False if they do not suit buckets.
+#[simd]
+pub fn fill<S: Simd>(
+    simd: S,
+    table: &mut Buckets,
+    references: &[f64],
+    sample: &Sample,
+    base: u32,
+) -> bool {
     if references.len() > MOST_REFERENCES {
         return false;
     }
-    let n_buckets = (references.len() * 2 / 5 + 16).next_multiple_of(4).min(MOST_BUCKETS);
+    let n_buckets = (references.len() * 2 / 5 + 8).min(MOST_BUCKETS);
     let Some(map) = sample.smooth_bulk().and_then(|bulk| Map::new(bulk, n_buckets)) else {
         return false;
     };
     table.map = map;
-    table.remainders[..n_buckets].fill(EMPTY);
-    table.counts[..n_buckets].fill(0);
+    table.remainders[..n_buckets].fill(Remainders([EMPTY; SLOTS]));
     table.spilled.clear();
     for batch in references.chunks(BATCH) {
         map.apply(simd, batch, &mut table.keys);
-        for (&score, (bucket, remainder)) in batch.iter().zip(table.keys.iter()) {
-            let count = table.counts[bucket];
-            if let Some(slot) = table.remainders[bucket].0.get_mut(usize::from(count)) {
-                *slot = remainder;
-                table.counts[bucket] = count + 1;
+        for (score, key) in batch.iter().zip(&table.keys) {
+            let slots = &mut table.remainders[bucket(key)].0;
+            if slots[0] == EMPTY {
+                // Shifting the whole vector is quicker than keeping a count and storing 16 bits.
+                i16x16::load_array_ref(simd, slots).slide::<1>(remainder(key)).store_array(slots);
             } else if table.spilled.len() < MOST_SPILLED {
-                table.spilled.push(score);
+                table.spilled.push(*score);
             } else {
                 return false;
             }
         }
     }
-    // One multiplication gives the running sums of four counts.
-    const ONES: u64 = 0x0001_0001_0001_0001;
-    let mut before = 0;
-    for four in table.counts[..n_buckets].as_chunks_mut::<4>().0 {
-        let counts = (0..4).map(|i| u64::from(four[i]) << (16 * i)).fold(0, |all, one| all | one);
-        let running = counts.wrapping_mul(2 * ONES);
-        let sums = (running << 16) + before * ONES;
-        *four = std::array::from_fn(|i| (sums >> (16 * i)) as u16);
-        before += running >> 48;
+    let mut below = base;
+    for (floor, slots) in table.floors.iter_mut().zip(&table.remainders[..n_buckets]) {
+        *floor = below;
+        below += twice_below(i16x16::load_array_ref(simd, &slots.0), EMPTY);
     }
     true
 }
 
-/// Sets each query's placement, counting from `base`. False if too many are tied with references.
-#[inline(always)]
+/// Sets each query's placement. False if too many are tied with references.
+#[simd]
 pub fn place<S: Simd>(
     simd: S,
     table: &mut Buckets,
     references: &[f64],
     queries: &[f64],
-    base: u32,
     placements: &mut [u32; BATCH],
 ) -> bool {
     table.map.apply(simd, queries, &mut table.keys);
-    let mut closest = i16x16::splat(simd, 0);
-    for (placement, (bucket, remainder)) in
-        placements[..queries.len()].iter_mut().zip(table.keys.iter())
-    {
-        let slots = i16x16::load_array_ref(simd, &table.remainders[bucket].0);
-        // As a mask of bytes, each reference below the query sets two bits.
-        let below = mask8x32::from_vector(slots.simd_lt(remainder).to_vector().bitcast());
-        *placement = base + u32::from(table.counts[bucket]) + below.to_bitmask().count_ones();
-        closest |= slots.simd_eq(remainder).to_vector();
+    let mut unresolved = 0;
+    let eights = placements.as_chunks_mut::<8>().0.iter_mut().zip(table.keys.as_chunks::<8>().0);
+    let mut doubtful = 0u32;
+    for (i, (placements, keys)) in eights.take(queries.len().div_ceil(8)).enumerate() {
+        let mut equal = mask16x16::splat(simd, false);
+        for lane in 0..8 {
+            let key = &keys[lane];
+            let slots = i16x16::load_array_ref(simd, &table.remainders[bucket(key)].0);
+            placements[lane] = table.floors[bucket(key)] + twice_below(slots, remainder(key));
+            equal |= slots.simd_eq(remainder(key));
+        }
+        doubtful |= u32::from(equal.any_true()) << i;
     }
     if !table.spilled.is_empty() {
         pairs::add(simd, &table.spilled, queries, placements);
     }
-    if closest.simd_eq(0).all_true() {
-        return true;
-    }
-    let mut unresolved = 0;
-    for ((placement, &query), (bucket, remainder)) in
-        placements.iter_mut().zip(queries).zip(table.keys.iter())
-    {
-        if i16x16::load_array_ref(simd, &table.remainders[bucket].0).simd_eq(remainder).any_true() {
-            unresolved += 1;
-            if unresolved > MOST_UNRESOLVED {
-                return false;
+    while doubtful != 0 {
+        let first = 8 * doubtful.trailing_zeros() as usize;
+        doubtful &= doubtful - 1;
+        for i in first..queries.len().min(first + 8) {
+            let key = &table.keys[i];
+            if table.remainders[bucket(key)].0.contains(&remainder(key)) {
+                unresolved += 1;
+                if unresolved > MOST_UNRESOLVED {
+                    return false;
+                }
+                placements[i] = table.floors[0] + pairs::one(references, queries[i]);
             }
-            *placement = base + pairs::one(references, query);
         }
     }
     true
 }
 
-struct Keys {
-    buckets: [i16; BATCH],
-    remainders: [i16; BATCH],
+#[inline(always)]
+fn twice_below<S: Simd>(slots: i16x16<S>, remainder: i16) -> u32 {
+    // As a mask of bytes, each slot has two bits.
+    mask8x32::from_vector(slots.simd_lt(remainder).to_vector().bitcast()).to_bitmask().count_ones()
 }
 
-impl Keys {
-    #[inline(always)]
-    fn iter(&self) -> impl Iterator<Item = (usize, i16)> {
-        let buckets = self.buckets.iter().map(|&bucket| bucket as usize % MOST_BUCKETS);
-        buckets.zip(self.remainders.iter().copied())
-    }
+/// The two halves of a 32-bit integer.
+type Key = [i16; 2];
+
+#[inline(always)]
+fn bucket(key: &Key) -> usize {
+    key[cfg!(target_endian = "little") as usize] as usize % MOST_BUCKETS
+}
+
+#[inline(always)]
+fn remainder(key: &Key) -> i16 {
+    key[cfg!(target_endian = "big") as usize]
 }
 
 /// Linear over the bulk of the scores, which gets the middle half of the buckets, and reciprocal
@@ -157,25 +165,26 @@ impl Map {
     }
 
     #[inline(always)]
-    fn apply<S: Simd>(self, simd: S, scores: &[f64], keys: &mut Keys) {
-        let outputs =
-            keys.buckets.as_chunks_mut().0.iter_mut().zip(keys.remainders.as_chunks_mut().0);
-        for (first, (buckets, remainders)) in (0..scores.len()).step_by(16).zip(outputs) {
-            let scores: [f64; 16] = pairs::padded(&scores[first..]);
-            let (front, back) = (self.key(simd, &scores[..8]), self.key(simd, &scores[8..]));
-            simd.saturating_narrow_i32x8(front >> 16, back >> 16).store_array(buckets);
-            let (front, back) = ((front & 0xffff) - 0x8000, (back & 0xffff) - 0x8000);
-            simd.saturating_narrow_i32x8(front, back).store_array(remainders);
+    fn apply<S: Simd>(self, simd: S, scores: &[f64], keys: &mut [Key; BATCH]) {
+        let (whole, rest) = scores.as_chunks();
+        let keys = keys.as_flattened_mut().as_chunks_mut().0;
+        for (scores, keys) in whole.iter().zip(&mut *keys) {
+            self.keys(simd, scores).store_array(keys);
+        }
+        if !rest.is_empty() {
+            self.keys(simd, &pairs::padded(rest)).store_array(&mut keys[whole.len()]);
         }
     }
 
     #[inline(always)]
-    fn key<S: Simd>(self, simd: S, scores: &[f64]) -> i32x8<S> {
-        let front = f64x4::from_slice(simd, &scores[..4]).mul_add(self.scale, self.offset);
-        let back = f64x4::from_slice(simd, &scores[4..]).mul_add(self.scale, self.offset);
-        let t = simd.narrow_f64x4(front, back);
-        let quarter = f32x8::splat(simd, self.quarter);
+    fn keys<S: Simd>(self, simd: S, scores: &[f64; 16]) -> i16x32<S> {
+        let front = f64x8::from_slice(simd, &scores[..8]).mul_add(self.scale, self.offset);
+        let back = f64x8::from_slice(simd, &scores[8..]).mul_add(self.scale, self.offset);
+        let t = simd.narrow_f64x8(front, back);
+        let quarter = f32x16::splat(simd, self.quarter);
         let stretch = quarter * 2.0 - quarter / t.abs().max(1.0);
-        t.max(-1.0).min(1.0).mul_add(stretch, quarter * 2.0).to_int()
+        let keys: i32x16<S> = t.max(-1.0).min(1.0).mul_add(stretch, quarter * 2.0).to_int();
+        // Remainders become signed, and even so that none is `EMPTY`.
+        ((keys & !1) ^ 0x8000).bitcast()
     }
 }

@@ -14,7 +14,7 @@ mod tally;
 #[cfg(test)]
 mod tests;
 
-use fearless_simd::{Level, dispatch, prelude::*};
+use fearless_simd::{Level, dispatch, f64x8, mask64x8, prelude::*};
 use fearless_simd_macros::simd;
 
 use crate::interrupt::{Interrupt, Interrupted, NEVER};
@@ -55,6 +55,8 @@ struct Part {
     references_below: usize,
     first_query: usize,
     splits_left: u32,
+    /// Buckets met too many ties in this part or one that held it.
+    is_tied: bool,
 }
 
 impl Ranker {
@@ -118,17 +120,20 @@ impl Ranker {
         interrupt: Interrupt,
     ) -> Result<(), Interrupted> {
         let splits_left = 2 * references.len().max(1).ilog2();
-        let whole = Part { references_below: 0, first_query: 0, splits_left };
+        let whole = Part { references_below: 0, first_query: 0, splits_left, is_tied: false };
         dispatch!(self.level, simd => place(simd, self, references, queries, whole, tally, interrupt))
     }
 }
 
 #[simd]
-fn has_nan<S: Simd>(_simd: S, scores: &[f64]) -> bool {
-    // Pairing the halves lets one comparison test two scores.
-    let (front, back) = scores.split_at(scores.len() / 2);
-    let found = front.iter().zip(back).map(|(a, b)| -i64::from(a.is_nan() | b.is_nan()));
-    found.fold(0, |any, one| any | one) != 0 || back.last().is_some_and(|last| last.is_nan())
+fn has_nan<S: Simd>(simd: S, scores: &[f64]) -> bool {
+    let (whole, rest) = scores.as_chunks::<16>();
+    let mut found = mask64x8::splat(simd, false);
+    for sixteen in whole {
+        let (front, back) = sixteen.split_at(8);
+        found |= f64x8::from_slice(simd, front).is_nan() | f64x8::from_slice(simd, back).is_nan();
+    }
+    found.any_true() || rest.iter().any(|score| score.is_nan())
 }
 
 #[simd]
@@ -169,10 +174,11 @@ fn place<S: Simd>(
     }
 
     let sample = Sample::of(simd, references);
-    if buckets::fill(simd, &mut ranker.buckets, references, &sample) {
+    if !part.is_tied && buckets::fill(simd, &mut ranker.buckets, references, &sample, base) {
         loop {
             let batch = &queries[..queries.len().min(BATCH)];
-            if !buckets::place(simd, &mut ranker.buckets, references, batch, base, placements) {
+            if !buckets::place(simd, &mut ranker.buckets, references, batch, placements) {
+                part.is_tied = true;
                 break;
             }
             let done = batch.len();

@@ -72,7 +72,8 @@ fn running_out_of_splits_changes_nothing() {
     let mut ranker = Ranker::default();
     for (i, (mut references, mut queries)) in problems().take(80).enumerate() {
         let (expected, mut tally) = (by_pairs(&references, &queries), InOrder::new(queries.len()));
-        let part = Part { references_below: 0, first_query: 0, splits_left: i as u32 % 2 };
+        let part =
+            Part { references_below: 0, first_query: 0, splits_left: i as u32 % 2, is_tied: false };
         let (references, queries) = (&mut references, &mut queries);
         dispatch!(ranker.level, s => place(s, &mut ranker, references, queries, part, &mut tally, NEVER))
             .unwrap();
