@@ -2,6 +2,8 @@
 
 #[cfg(feature = "python")]
 mod bindings;
+pub mod binormal;
+pub mod bootstrap;
 pub mod interrupt;
 pub mod random;
 pub mod ranking;

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 _MOST_LISTED = 8
+_NUMERIC = "biufmM"  # kinds of dtype that NumPy compares itself
 
 
 def binary_labels(y: ArrayLike, positive: object = None) -> NDArray[np.bool_]:
@@ -50,11 +51,25 @@ def group_codes(groups: ArrayLike, n: int) -> NDArray[np.int64]:
     return first_rows.argsort().argsort().astype(np.int64)[sorted_codes]
 
 
+def refuse_masked(what: str, values: Any) -> None:
+    """NumPy drops a mask on conversion, which would bring the hidden values back."""
+    if isinstance(values, np.ndarray) and np.any(mask := getattr(values, "mask", False)):
+        raise _gap_error(what, np.atleast_1d(mask))
+
+
+def refuse_missing(what: str, values: NDArray[Any]) -> None:
+    if _gaps(values).any():
+        raise missing_error(what, values)
+
+
+def missing_error(what: str, values: NDArray[Any]) -> ValueError:
+    return _gap_error(what, _gaps(values))
+
+
 def _column(what: str, values: Any) -> NDArray[Any]:
     column = np.asarray(values)
     if column is not values:
-        if getattr(values, "mask", None) is not None and isinstance(values, np.ndarray):
-            _refuse_missing(what, np.broadcast_to(values.mask, column.shape))  # type: ignore[attr-defined]
+        refuse_masked(what, values)
         if column.dtype.kind in "US" and isinstance(values, Sequence):
             column = np.asarray(values, dtype=object)  # or NaN among text would become "nan"
     if column.ndim == 2 and column.shape[1] == 1:
@@ -67,14 +82,19 @@ def _column(what: str, values: Any) -> NDArray[Any]:
 
 def _distinct(what: str, column: NDArray[Any]) -> list[Any]:
     """The different values, none of them missing; objects in order of first appearance."""
-    if column.dtype.kind in "biufmM":
-        _refuse_missing(what, column != column)
+    if column.dtype.kind in _NUMERIC:
+        refuse_missing(what, column)
         return list(np.unique(column)) if column.dtype.kind in "mM" else np.unique(column).tolist()
-    values = column.tolist()
-    distinct = list(dict.fromkeys(values))
+    distinct = list(dict.fromkeys(column.tolist()))
     if any(map(_is_missing, distinct)):
-        _refuse_missing(what, np.array([_is_missing(value) for value in values]))
+        raise missing_error(what, column)
     return distinct
+
+
+def _gaps(values: NDArray[Any]) -> NDArray[np.bool_]:
+    if values.dtype.kind in _NUMERIC:
+        return values != values
+    return np.fromiter(map(_is_missing, values.flat), bool, values.size).reshape(values.shape)
 
 
 def _is_missing(value: Any) -> bool:
@@ -85,12 +105,12 @@ def _is_missing(value: Any) -> bool:
     return value is None or not (isinstance(equals_itself, bool | np.bool_) and equals_itself)
 
 
-def _refuse_missing(what: str, is_missing: NDArray[np.bool_]) -> None:
-    if count := np.count_nonzero(is_missing):
-        raise ValueError(
-            f"The {what} are missing for {count:,} of {len(is_missing):,} cases, first at position "
-            f"{is_missing.argmax()} (counting from 0). Fill them in or leave those cases out."
-        )
+def _gap_error(what: str, gaps: NDArray[np.bool_]) -> ValueError:
+    rows = gaps.reshape(len(gaps), -1).any(axis=1)
+    return ValueError(
+        f"The {what} are missing for {rows.sum():,} of {len(rows):,} cases, first at position "
+        f"{rows.argmax()} (counting from 0). Fill them in or leave those cases out."
+    )
 
 
 def _positive_values(distinct: list[Any], positive: object) -> list[Any]:

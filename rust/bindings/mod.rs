@@ -1,6 +1,7 @@
 //! The module `aucplan._core`. Bindings convert; they neither check options nor compute.
 
 mod interrupt;
+mod ranking;
 
 use pyo3::prelude::*;
 
@@ -8,5 +9,6 @@ use pyo3::prelude::*;
 fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add_class::<interrupt::Cancel>()?;
+    ranking::register(module)?;
     Ok(())
 }

@@ -1,6 +1,6 @@
 //! Moves scores to either side, four at a time and without a branch.
 
-use fearless_simd::{Level, dispatch, f64x4, prelude::*};
+use fearless_simd::{Level, dispatch, f64x4, prelude::*, u8x32};
 use fearless_simd_macros::simd;
 
 /// Byte shuffles, indexed by two 4-bit masks. Lanes of the low mask go to the front in order, and
@@ -66,15 +66,10 @@ pub fn about<'a, S: Simd>(
     (&mut rest[..low], high - low, above)
 }
 
-/// Copies `scores` into `buffer`, which is as long, and returns the negatives and the positives.
-/// A label other than 0 is positive.
-pub fn split_classes<'a>(
-    labels: &[u8],
-    scores: &[f64],
-    buffer: &'a mut [f64],
-) -> (&'a mut [f64], &'a mut [f64]) {
-    let negatives = dispatch!(Level::new(), simd => negatives_first(simd, labels, scores, buffer));
-    buffer.split_at_mut(negatives)
+/// Copies the negatives to the front of `buffer` and the positives, in reverse, to its back, and
+/// returns the number of negatives. A label other than 0 is positive.
+pub fn split_classes(labels: &[u8], scores: &[f64], buffer: &mut [f64]) -> usize {
+    dispatch!(Level::new(), simd => negatives_first(simd, labels, scores, buffer))
 }
 
 #[simd]
@@ -83,7 +78,7 @@ fn negatives_first<S: Simd>(simd: S, labels: &[u8], scores: &[f64], buffer: &mut
     // Stopping 4 short of the end keeps the two stores from overlapping.
     let whole = scores.len().saturating_sub(4) / 32 * 32;
     for (labels, scores) in labels[..whole].chunks_exact(32).zip(scores.chunks_exact(32)) {
-        let negative = fearless_simd::u8x32::from_slice(simd, labels).simd_eq(0).to_bitmask();
+        let negative = u8x32::from_slice(simd, labels).simd_eq(0).to_bitmask();
         for (i, four) in scores.chunks_exact(4).enumerate() {
             let negative = negative >> (4 * i) & 15;
             let sided = to_sides(f64x4::from_slice(simd, four), negative, negative ^ 15);

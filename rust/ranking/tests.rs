@@ -129,7 +129,8 @@ fn classes_are_split_whole() {
         let labels: Vec<u8> = (0..n).map(|_| below(&mut random, 3) as u8).collect();
         let (scores, mut buffer): (Vec<f64>, _) =
             ((0..n).map(f64::from).collect(), vec![0.0; n as usize]);
-        let (negatives, positives) = split_classes(&labels, &scores, &mut buffer);
+        let n_negative = split_classes(&labels, &scores, &mut buffer);
+        let (negatives, positives) = buffer.split_at_mut(n_negative);
         positives.reverse();
         let expected: (Vec<f64>, Vec<f64>) = scores.iter().partition(|&&s| labels[s as usize] == 0);
         assert_eq!((negatives.to_vec(), positives.to_vec()), expected);

@@ -1,0 +1,1 @@
+"""Statistics of scores that a user already has."""

@@ -1,0 +1,56 @@
+"""The area under the empirical ROC curve, for one marker or many."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .. import _core
+from ..labels import missing_error
+from .classes import labels_and_groups, score_array, split
+
+_SCORES_PER_BLOCK = 1 << 19
+
+
+def auc(y: ArrayLike, scores: ArrayLike, positive: object = None) -> Any:
+    """The share of pairs in which the positive case scores higher, ties counting half.
+
+    `scores` has one score per case, which gives a float, or is a cases x markers matrix, which
+    gives an array. `positive` names the positive label, or several; booleans, 0/1 and -1/1 need
+    none. The curve is never flipped, so a marker that falls with disease is under 0.5.
+    """
+    if positive is None and (area := _core.plain_auc(y, scores)) is not None:
+        return area
+    labels, _ = labels_and_groups(y, positive, None, scores=scores)
+    array = score_array(scores, len(labels))
+    if array.ndim == 1:
+        return marker_auc(labels, array, "scores")
+    if array.ndim > 2:
+        raise ValueError(f"The scores must be a list or a matrix, but have shape {array.shape}.")
+
+    names = getattr(scores, "columns", range(array.shape[1]))
+    if hasattr(scores, "columns") and (array.dtype.kind == "O" or len(set(scores.dtypes)) > 1):  # type: ignore[union-attr]
+        # One type for all columns could round some of them.
+        markers: Any = (score_array(column) for column in _frame_columns(scores))
+    else:
+        # Columns are copied a block at a time, as reading one alone would waste the cache.
+        width = max(1, _SCORES_PER_BLOCK // len(array))
+        blocks = (array[:, first : first + width] for first in range(0, array.shape[1], width))
+        markers = (column for block in blocks for column in np.ascontiguousarray(block.T))
+    pairs = zip(names, markers, strict=True)
+    return np.array([marker_auc(labels, one, f"scores of column {name!r}") for name, one in pairs])
+
+
+def _frame_columns(frame: Any) -> list[Any]:
+    return [column for _, column in frame.items()] if hasattr(frame, "iloc") else list(frame)
+
+
+def marker_auc(labels: NDArray[np.bool_], scores: NDArray[Any], what: str) -> float:
+    area = _core.plain_auc(labels, scores)
+    if area is None:
+        area = _core.class_auc(*split(labels, scores)[:2])
+    if area is None:
+        raise missing_error(what, scores)
+    return area

@@ -1,0 +1,60 @@
+"""The maximum-likelihood binormal curve."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from statistics import NormalDist
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .. import _core
+from .classes import Scores
+
+_REASONS = {
+    "Separated": "the classes do not overlap",
+    "Horizontal": "no positive scores strictly between the lowest and the highest negative",
+    "Vertical": "no negative scores strictly between the lowest and the highest positive",
+    "NotConverged": "the likelihood's maximum was not found",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Binormal:
+    """The curve probit(TPR) = a + b probit(FPR), with its area `az` and that area's error `se`.
+
+    `covariance` is that of a and b. `cutpoints` bound the categories on the negatives' scale.
+    """
+
+    a: float
+    b: float
+    az: float
+    se: float
+    covariance: Scores
+    cutpoints: Scores
+    log_likelihood: float
+
+    def tpr(self, fpr: ArrayLike) -> Scores:
+        """The fitted sensitivity at each false positive rate."""
+        from scipy.special import ndtr, ndtri
+
+        return ndtr(self.a + self.b * ndtri(fpr))
+
+    def __repr__(self) -> str:
+        return f"Binormal Az {self.az:.4f} (SE {self.se:.4f}), a = {self.a:.4f}, b = {self.b:.4f}"
+
+
+def fit_binormal(negatives: Scores, positives: Scores, design_effect: float = 1.0) -> Binormal:
+    try:
+        a, b, az, cutpoints, independent, log_likelihood = _core.binormal_fit(negatives, positives)
+    except ValueError as error:
+        raise ValueError(
+            f"The data are degenerate, so there is no binormal fit: {_REASONS[str(error)]}. "
+            "Use the empirical AUC, or more cases or rating levels."
+        ) from None
+    covariance = design_effect * np.array(independent)
+    scale = math.hypot(1, b)
+    gradient = NormalDist().pdf(a / scale) * np.array([1 / scale, -a * b / scale**3])
+    se = math.sqrt(gradient @ covariance @ gradient)
+    return Binormal(a, b, az, se, covariance, np.array(cutpoints), log_likelihood)

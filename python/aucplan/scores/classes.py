@@ -1,0 +1,115 @@
+"""Checks users' scores and splits them by class, as float64 in exactly their order."""
+
+from __future__ import annotations
+
+from decimal import Decimal
+from numbers import Real
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .. import _core
+from ..labels import binary_labels, group_codes, refuse_masked, refuse_missing
+
+Scores = NDArray[np.float64]
+Groups = tuple[NDArray[np.uint32], NDArray[np.uint32]]
+
+_BLOCK = 1 << 16  # scores converted at a time, so that no whole second copy is made
+_EXACT_INTEGERS = 2**53
+
+
+class Classes(NamedTuple):
+    """Private copies of one marker's scores. NaN is found by the ranking that follows."""
+
+    negatives: Scores
+    positives: Scores
+    levels: NDArray[Any] | None
+    """The distinct scores, if float64 cannot hold them. The classes then hold indexes into it."""
+
+
+def labels_and_groups(
+    y: ArrayLike, positive: object, groups: ArrayLike | None, **scores: ArrayLike
+) -> tuple[NDArray[np.bool_], Groups | None]:
+    """Whether each case is positive, and the groups of each class in the order of `split`."""
+    check_aligned(y=y, groups=groups, **scores)
+    labels = np.ascontiguousarray(binary_labels(y, positive))
+    if len(labels) > _core.MOST_PER_CLASS:
+        raise ValueError(f"At most {_core.MOST_PER_CLASS:,} cases can be ranked.")
+    if groups is None:
+        return labels, None
+    low, high, _ = split(labels, group_codes(groups, len(labels)))
+    return labels, (low.astype(np.uint32), high.astype(np.uint32))
+
+
+def check_aligned(**columns: Any) -> None:
+    """Refuses pandas objects whose rows would pair differently by index than by position."""
+    indexes = [(name, column.index) for name, column in columns.items() if hasattr(column, "iloc")]
+    for name, index in indexes[1:]:
+        if len(index) == len(indexes[0][1]) and not index.equals(indexes[0][1]):
+            raise ValueError(
+                f"`{indexes[0][0]}` and `{name}` have different indexes, so their rows may not be "
+                "the same cases. Align them, or pass .to_numpy() to pair them by position."
+            )
+
+
+def score_array(scores: Any, n: int | None = None) -> NDArray[Any]:
+    """Real numbers, with a row for each of `n` cases."""
+    refuse_masked("scores", scores)
+    array = np.asarray(scores)
+    if array.ndim == 0:
+        raise TypeError(f"The scores must be a list of numbers, not one {type(scores).__name__}.")
+    if n is not None and len(array) != n:
+        raise ValueError(f"There are {n:,} labels but {len(array):,} scores. Give one per case.")
+    if array.dtype.kind == "O":
+        for value in array.flat:
+            if not isinstance(value, Real | Decimal | np.bool_):
+                refuse_missing("scores", array)
+                raise TypeError(f"The scores must be real numbers, but one is {value!r}.")
+    elif array.dtype.kind not in "biuf":
+        kind = "text" if array.dtype.kind in "UST" else array.dtype.name
+        raise TypeError(f"The scores must be real numbers, not {kind}. Convert them first.")
+    return array
+
+
+def marker(scores: ArrayLike, n: int | None = None) -> NDArray[Any]:
+    """One score for each of `n` cases."""
+    array = score_array(scores, n)
+    if array.ndim == 2 and array.shape[1] == 1:
+        return array[:, 0]
+    if array.ndim != 1:
+        raise ValueError(
+            f"One score per case is needed, but the scores have shape {array.shape}. Choose a "
+            "column: of `predict_proba`, that of the positive class."
+        )
+    return array
+
+
+def as_floats(scores: NDArray[Any]) -> Scores:
+    """The scores as float64, or their ranks if that would tie different scores."""
+    refuse_missing("scores", scores)
+    return np.ascontiguousarray(_exact(scores)[0], dtype=np.float64)
+
+
+def split(labels: NDArray[np.bool_], scores: NDArray[Any]) -> Classes:
+    """The order within each class depends on the labels alone, so markers stay paired."""
+    scores, levels = _exact(scores)
+    buffer = np.empty(len(scores))
+    low, high = 0, len(scores)
+    for first in range(0, len(scores), _BLOCK):
+        block = np.require(scores[first : first + _BLOCK], np.float64, "CA")
+        is_positive = labels[first : first + _BLOCK].view(np.uint8)
+        negatives = _core.split_classes(is_positive, block, buffer[low:high])
+        low, high = low + negatives, high - (len(block) - negatives)
+    return Classes(buffer[:low], buffer[low:], levels)
+
+
+def _exact(scores: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any] | None]:
+    kind, size = scores.dtype.kind, scores.dtype.itemsize
+    if size < 8 or (kind == "f" and size == 8):
+        return scores, None
+    if kind in "iu" and scores.min() >= -_EXACT_INTEGERS and scores.max() <= _EXACT_INTEGERS:
+        return scores, None
+    refuse_missing("scores", scores)
+    levels, ranks = np.unique(scores, return_inverse=True)
+    return ranks, levels

@@ -1,0 +1,77 @@
+"""The points of the empirical ROC curve, and the area under a part of it."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import checks
+from .classes import Classes, Scores
+
+
+class Points(NamedTuple):
+    """From (0, 0) to (1, 1): a case is called positive when its score is at least the threshold."""
+
+    fpr: Scores
+    tpr: Scores
+    thresholds: NDArray[Any]
+
+
+@dataclass(frozen=True)
+class PartialAuc:
+    """`mcclish` rescales `area` so that chance is 0.5 and perfection 1; below chance it is NaN."""
+
+    area: float
+    mcclish: float
+    specificity: tuple[float, float]
+
+    def __repr__(self) -> str:
+        scaled = "below chance" if math.isnan(self.mcclish) else f"McClish {self.mcclish:.4f}"
+        low, high = self.specificity
+        return f"Partial AUC {self.area:.4f} ({scaled}) for specificity {low:g} to {high:g}"
+
+
+def curve_points(classes: Classes) -> Points:
+    negatives, positives, levels = classes
+    scores = np.concatenate([negatives, positives])
+    scores[: len(negatives)].sort()
+    scores[len(negatives) :].sort()
+    order = scores.argsort(kind="stable")[::-1]  # merges the two sorted halves in linear time
+    scores = scores[order]
+    last_of_tie = np.flatnonzero(np.append(scores[1:] != scores[:-1], True))
+    true_calls = np.cumsum(order >= len(negatives))[last_of_tie]
+    distinct = scores[last_of_tie]
+    if levels is not None:
+        distinct = levels[distinct.astype(np.intp)].astype(object)
+    points = Points(
+        np.append(0, last_of_tie + 1 - true_calls) / len(negatives),
+        np.append(0, true_calls) / len(positives),
+        np.append(np.inf, distinct),
+    )
+    for array in points:
+        array.flags.writeable = False
+    return points
+
+
+def partial_auc(points: Points, specificity: Any) -> PartialAuc:
+    if np.shape(specificity) != (2,):
+        raise TypeError(f"specificity must be a range such as (0.8, 1.0), not {specificity!r}.")
+    low, high = sorted(checks.number("specificity", end, 0, 1, "[]") for end in specificity)
+    left, right = 1 - high, 1 - low
+    if left == right:
+        raise ValueError(f"The range of specificity is empty: both its ends are {low:g}.")
+    # The curve is linear between points, so each clipped segment's mean height is at its middle.
+    fpr, tpr, _ = points
+    clipped = fpr.clip(left, right)
+    (inside,) = np.diff(clipped).nonzero()
+    start, end = clipped[inside], clipped[inside + 1]
+    along = ((start + end) / 2 - fpr[inside]) / (fpr[inside + 1] - fpr[inside])
+    area = float((end - start) @ (tpr[inside] + along * (tpr[inside + 1] - tpr[inside])))
+    chance, perfect = (right**2 - left**2) / 2, right - left
+    is_below = area < chance and not math.isclose(area, chance)
+    mcclish = math.nan if is_below else (1 + (area - chance) / (perfect - chance)) / 2
+    return PartialAuc(area, mcclish, (low, high))

@@ -1,0 +1,84 @@
+"""Confidence intervals for an AUC."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from statistics import NormalDist
+
+import numpy as np
+
+from .. import _core, checks
+from .classes import Groups, Scores
+from .variance import newcombe_variance
+
+MOST_RESAMPLES = 10_000_000
+
+
+@dataclass(frozen=True)
+class Interval:
+    """Two-sided limits. It unpacks as `low, high`."""
+
+    low: float
+    high: float
+    level: float
+    method: str
+
+    def __iter__(self) -> Iterator[float]:
+        return iter((self.low, self.high))
+
+    def __repr__(self) -> str:
+        return f"{100 * self.level:g}% interval {self.low:.4f} to {self.high:.4f} ({self.method})"
+
+
+def critical_z(level: float) -> float:
+    return -NormalDist().inv_cdf((1 - level) / 2)
+
+
+def wald_limits(auc: float, variance: float, level: float) -> tuple[float, float]:
+    margin = critical_z(level) * math.sqrt(variance)
+    return max(0.0, auc - margin), min(1.0, auc + margin)
+
+
+def hybrid_limits(
+    auc: float, variance: float, n_negative: float, n_positive: float, level: float
+) -> tuple[float, float]:
+    """The outer limits of Newcombe's score interval and of DeLong's on the logit scale.
+
+    With groups, the counts are effective ones: cases over the design effect.
+    """
+    z = critical_z(level)
+
+    def is_plausible(true: float) -> bool:
+        return (auc - true) ** 2 <= z**2 * newcombe_variance(true, n_negative, n_positive)
+
+    low, high = boundary(is_plausible, auc, 0.0), boundary(is_plausible, auc, 1.0)
+    if variance > 0 and 0 < auc < 1:
+        shrink = math.exp(-z * math.sqrt(variance) / (auc * (1 - auc)))  # of the odds
+        low = min(low, auc * shrink / (auc * shrink + 1 - auc))
+        high = max(high, auc / (auc + (1 - auc) * shrink))
+    return low, high
+
+
+def boundary(holds: Callable[[float], bool], inside: float, outside: float) -> float:
+    """The last point from `inside` towards `outside` at which `holds`, by bisection."""
+    for _ in range(50):
+        middle = (inside + outside) / 2
+        inside, outside = (middle, outside) if holds(middle) else (inside, middle)
+    return inside
+
+
+def bootstrap_aucs(
+    negatives: Scores, positives: Scores, groups: Groups | None, resamples: int, seed: int
+) -> Scores:
+    """With one seed, markers of the same cases meet the same resamples."""
+    resamples = checks.whole_number("resamples", resamples, 2, MOST_RESAMPLES)
+    return _core.bootstrap_aucs(negatives, positives, groups, resamples, checks.seed(seed))
+
+
+def percentile_limits(replicates: Scores, level: float) -> tuple[float, float]:
+    last, tail = len(replicates) - 1, (1 - level) / 2
+    ranks = [tail * last, (1 - tail) * last]
+    low, high = np.interp(ranks, np.arange(last + 1), np.sort(replicates)).tolist()
+    return low, high
