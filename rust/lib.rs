@@ -4,6 +4,7 @@
 mod bindings;
 pub mod binormal;
 pub mod bootstrap;
+pub mod dial;
 pub mod interrupt;
 pub mod random;
 pub mod ranking;

@@ -43,3 +43,17 @@ def binormal_fit(
 # Classifiers
 
 # Dials
+
+@final
+class ShiftedNetwork:
+    def __new__(
+        cls,
+        weights: Sequence[NDArray[np.float64]],
+        biases: Sequence[NDArray[np.float64]],
+        features: NDArray[np.float64],
+    ) -> ShiftedNetwork: ...
+    def is_finite(self) -> bool: ...
+    def log_odds(self, shifts: NDArray[np.float64]) -> NDArray[np.float64]: ...
+    def search(
+        self, labels: NDArray[np.bool_], scale: bool, targets: Sequence[int]
+    ) -> tuple[NDArray[np.float64], list[int], list[int]]: ...

@@ -1,5 +1,6 @@
 //! The module `aucplan._core`. Bindings convert; they neither check options nor compute.
 
+mod dial;
 mod interrupt;
 mod ranking;
 
@@ -10,5 +11,6 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add_class::<interrupt::Cancel>()?;
     ranking::register(module)?;
+    module.add_class::<dial::ShiftedNetwork>()?;
     Ok(())
 }

@@ -1,0 +1,1 @@
+"""Sensitivity dials for a trained network (Woods and Bowyer, 1997)."""

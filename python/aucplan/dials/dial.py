@@ -1,0 +1,133 @@
+"""A network that can be run at any sensitivity."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .. import _core, checks
+from .evaluation import Evaluation, evaluation
+from .network import Floats, Network, Training, case_labels
+from .table import Table, output_scores
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+SETTINGS = np.arange(101) / 100
+_METHODS = {"shift": "bias shifting", "scale": "bias scaling", "threshold": "output threshold"}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Dial:
+    """Made by `bias_scaling` or `output_threshold`. It keeps its own copy of the network."""
+
+    network: Network
+    lookup: Table
+    method: str
+    digits: int | None
+    positive: tuple[Any, ...]
+    n_negative: int
+
+    @classmethod
+    def trained(cls, given: Training, table: Table, method: str, digits: int | None = None) -> Dial:
+        n_negative = int(np.count_nonzero(~given.is_positive))
+        return cls(given.network, table, method, digits, given.positive, n_negative)
+
+    @property
+    def n_positive(self) -> int:
+        return int(self.lookup.true_positives[-1])
+
+    @property
+    def name(self) -> str:
+        return _METHODS[self.method] + (f", {self.digits} digits" if self.digits else "")
+
+    def __repr__(self) -> str:
+        return (
+            f"Dial({self.name}; {self.network.topology} network; "
+            f"{len(self.lookup.thresholds):,} operating points from {self.n_positive:,} positive "
+            f"and {self.n_negative:,} negative cases)"
+        )
+
+    def table(self) -> pd.DataFrame:
+        """The lookup table: a row for each operating point on the training cases.
+
+        `shift_j` is added to the bias of first-layer node j, or `factor_j` multiplies it. A case is
+        positive when its log-odds (with `digits`, its rounded output) reach `threshold`.
+        """
+        lookup = self.lookup
+        return self._frame(
+            lookup.shifts,
+            lookup.thresholds,
+            sensitivity=lookup.true_positives / self.n_positive,
+            specificity=1 - lookup.false_positives / self.n_negative,
+            true_positives=lookup.true_positives,
+            false_positives=lookup.false_positives,
+        )
+
+    def settings(self) -> pd.DataFrame:
+        """The table interpolated to the 101 sensitivities 0%, 1%, ..., 100%."""
+        return self._frame(*self.lookup.interpolate(SETTINGS), sensitivity=SETTINGS)
+
+    def predict(self, X: Any, sensitivity: float = 0.9) -> NDArray[np.bool_]:
+        """True for each case called positive at the setting for this training sensitivity."""
+        sensitivity = checks.number("sensitivity", sensitivity, 0, 1, "[]")
+        return next(self._calls(self.network.on(X), [sensitivity]))
+
+    def evaluate(self, X: Any, y: ArrayLike, *, positive: object = None) -> Evaluation:
+        """The ROC curve of the 101 settings on test cases. `positive` defaults to the dial's."""
+        is_positive = case_labels(X, y, self.positive if positive is None else positive)
+        calls = self._calls(self.network.on(X, len(is_positive)), SETTINGS)
+        return evaluation(self.name, is_positive, calls)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain data that JSON can hold, and from which `from_dict` makes the same dial."""
+        return {
+            "network": self.network.to_dict(),
+            "lookup": {name: column.tolist() for name, column in asdict(self.lookup).items()},
+            "method": self.method,
+            "digits": self.digits,
+            "positive": list(self.positive),
+            "n_negative": self.n_negative,
+        }
+
+    @classmethod
+    def from_dict(cls, saved: Mapping[str, Any]) -> Dial:
+        try:
+            network = Network.of(**saved["network"])
+            method = checks.one_of("method", saved["method"], _METHODS)
+            digits = saved["digits"]
+            return cls(
+                network,
+                Table.of(0 if method == "threshold" else len(network.biases[0]), **saved["lookup"]),
+                method,
+                None if digits is None else checks.whole_number("digits", digits, 1, 15),
+                tuple(saved["positive"]),
+                checks.whole_number("n_negative", saved["n_negative"]),
+            )
+        except (KeyError, TypeError, ValueError, OverflowError) as error:
+            cause = f"It lacks {error}." if isinstance(error, KeyError) else error
+            raise ValueError(f"This is not a dial as `to_dict` saved it. {cause}") from None
+
+    def _calls(
+        self, cases: _core.ShiftedNetwork, sensitivities: ArrayLike
+    ) -> Iterator[NDArray[np.bool_]]:
+        unmoved, scored = np.zeros_like(self.network.biases[0]), None
+        for shifts, threshold in zip(*self.lookup.interpolate(sensitivities), strict=True):
+            if scored is None or (shifts != scored).any():
+                log_odds = cases.log_odds(shifts if shifts.size else unmoved)
+                scores, scored = output_scores(log_odds, self.digits), shifts
+            yield scores >= threshold
+
+    def _frame(self, shifts: Floats, thresholds: Floats, **first: ArrayLike) -> pd.DataFrame:
+        import pandas as pd
+
+        prefix = "shift"
+        if self.method == "scale":
+            biases = self.network.biases[0]
+            prefix, shifts = "factor", 1 + shifts / np.where(biases == 0, 1, biases)
+        nodes = {f"{prefix}_{node}": column for node, column in enumerate(shifts.T, start=1)}
+        return pd.DataFrame({**first, "threshold": thresholds, **nodes})

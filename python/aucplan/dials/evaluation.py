@@ -1,0 +1,84 @@
+"""How a dial's settings perform on test cases."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..plotting import axes
+from .network import Floats
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Evaluation:
+    """The ROC curve through the distinct operating points, (0, 0) and (1, 1) included."""
+
+    name: str
+    fpr: Floats
+    tpr: Floats
+    sensitivities: Floats
+    """The sensitivity reached at each of the 101 settings."""
+    specificities: Floats
+    nested: bool
+    """Whether each case, once called positive, stays so as the dial is turned up."""
+    ratings: NDArray[np.int64]
+    """For each case, how many settings call it positive."""
+    is_positive: NDArray[np.bool_]
+
+    @property
+    def auc(self) -> float:
+        return float(np.trapezoid(self.tpr, self.fpr))
+
+    @property
+    def n_points(self) -> int:
+        return len(self.fpr)
+
+    @property
+    def n_sensitivities(self) -> int:
+        """The number of distinct true-positive rates, which is what the paper counts."""
+        return len(np.unique(self.tpr))
+
+    @property
+    def largest_gap(self) -> float:
+        """The widest range of sensitivity that holds no operating point."""
+        return float(np.diff(np.unique(self.tpr)).max())
+
+    def __repr__(self) -> str:
+        return (
+            f"Evaluation({self.name}: auc={self.auc:.4f}, n_points={self.n_points}, "
+            f"largest_gap={self.largest_gap:.3f}, nested={self.nested})"
+        )
+
+    def plot(self, ax: Axes | None = None, **style: Any) -> Axes:
+        """Draws the curve with a mark at each operating point. `style` goes to `Axes.plot`."""
+        ax = axes(ax)
+        label = f"{self.name}: AUC {self.auc:.3f}, {self.n_points} points"
+        defaults = {"label": label, "marker": "o", "markersize": 3, "linewidth": 1}
+        ax.plot(self.fpr, self.tpr, **defaults | style)
+        ax.set(xlabel="False-positive rate", ylabel="True-positive rate", aspect="equal")
+        ax.legend(loc="lower right", frameon=False, fontsize="small")
+        return ax
+
+
+def evaluation(
+    name: str, is_positive: NDArray[np.bool_], calls: Iterable[NDArray[np.bool_]]
+) -> Evaluation:
+    """`calls` gives, for each setting from the least sensitive up, the cases called positive."""
+    ratings = np.zeros(len(is_positive), dtype=np.int64)
+    counts, nested, before = [], True, np.zeros_like(is_positive)
+    for called in calls:
+        true_positives = np.count_nonzero(called & is_positive)
+        counts.append((np.count_nonzero(called) - true_positives, true_positives))
+        ratings += called
+        nested, before = nested and not (before > called).any(), called
+    totals = np.bincount(is_positive)
+    rates = np.array(counts) / totals
+    fpr, tpr = np.unique(np.vstack([rates, [0, 0], [1, 1]]), axis=0).T
+    return Evaluation(name, fpr, tpr, rates[:, 1], 1 - rates[:, 0], nested, ratings, is_positive)
