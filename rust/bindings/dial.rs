@@ -28,7 +28,8 @@ impl ShiftedNetwork {
         features: PyReadonlyArray2<f64>,
     ) -> PyResult<Self> {
         let by_node = weights.iter().map(|matrix| matrix.as_array().t().iter().copied().collect());
-        let mut layers = by_node.zip(biases).map(|(weights, biases)| Layer::new(weights, biases));
+        let mut layers =
+            by_node.zip(biases).map(|(weights, biases): (Vec<_>, _)| Layer::new(&weights, biases));
         let first = layers.next().ok_or_else(|| PyValueError::new_err("no layers"))?;
         let (upper, features) = (layers.collect(), features.as_slice()?);
         let network = py.detach(|| Network::new(Level::new(), &first, upper, features));

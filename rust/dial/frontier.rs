@@ -79,7 +79,7 @@ impl<'a> Frontier<'a> {
     pub fn try_step(&mut self, line: &Move, step: f64, flipped: &mut Vec<usize>) -> Counts {
         let reach = self.reach(line, step);
         if reach > self.radius {
-            self.widen(2.0 * reach);
+            self.widen(1.25 * reach);
         }
         let horizon = self.travelled + reach;
         let within = self.near.partition_point(|&case| self.safe_until[case] <= horizon);
@@ -100,7 +100,7 @@ impl<'a> Frontier<'a> {
         mut counts: Counts,
     ) -> (usize, Counts) {
         if let &[(node, rate)] = line {
-            let shift = (self.shifts[node], self.shifts[node] + rate * step);
+            let shift = [self.shifts[node], self.shifts[node] + rate * step];
             self.network.log_odds_moving(cases, node, shift, &mut self.log_odds);
         } else {
             self.trial_shifts.clone_from(&self.shifts);

@@ -2,11 +2,13 @@
 //! trained network to every sensitivity, with as few false positives as a greedy search can find.
 
 mod frontier;
+mod layer;
 mod network;
 mod search;
 #[cfg(test)]
 mod tests;
 
 pub use frontier::Counts;
-pub use network::{Layer, Network};
+pub use layer::Layer;
+pub use network::Network;
 pub use search::{Column, Moves, search};

@@ -67,7 +67,7 @@ fn directions(
     for (node, &(low, high)) in ranges.iter().enumerate() {
         interrupt()?;
         let mut probe = |shift: f64| {
-            network.log_odds_moving(&cases, node, (0.0, shift), &mut log_odds);
+            network.log_odds_moving(&cases, node, [0.0, shift], &mut log_odds);
             let called = log_odds.iter().filter(|&&value| value >= 0.0).count();
             (called as f64, log_odds.iter().sum::<f64>())
         };
@@ -140,7 +140,6 @@ impl Sweep<'_> {
                         short.false_positives == past.false_positives
                             || short.false_positives.min(past.false_positives) >= fewest
                     });
-                    *guess = (*guess * 2.0 * trial.past.0).sqrt();
                     let false_positives = self.kept(&trial, target).1.false_positives;
                     if false_positives < fewest {
                         (chosen, fewest) = (Some(*line), false_positives);
@@ -196,6 +195,11 @@ impl Sweep<'_> {
             let counts = self.frontier.try_step(line, *guess, &mut bracket.undecided);
             if self.is_past(counts, target) {
                 (bracket.short, bracket.past) = ((0.0, self.frontier.counts), (*guess, counts));
+                // Next time, aim nearer to twice the change in true positives that is needed.
+                let now = self.frontier.counts.true_positives;
+                let needed = now.abs_diff(target) + usize::from(!self.rising);
+                let made = now.abs_diff(counts.true_positives).max(needed);
+                *guess *= (2.0 * needed as f64 / made as f64).sqrt();
                 return true;
             }
             if *guess == limit || (self.rising && counts.false_positives >= fewest) {
