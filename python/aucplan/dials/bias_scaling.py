@@ -36,7 +36,9 @@ def bias_scaling(
     shifts, true_positives, false_positives = given.cases.search(
         given.is_positive, moves == "scale", targets.astype(int).tolist()
     )
-    found = Table(np.array(true_positives), np.array(false_positives), shifts, np.zeros(len(shifts)))
+    found = Table(
+        np.array(true_positives), np.array(false_positives), shifts, np.zeros(len(shifts))
+    )
     return Dial.trained(given, _finished(found, given, targets).rising(), moves)
 
 

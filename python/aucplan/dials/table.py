@@ -13,7 +13,7 @@ from .network import Floats
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """A case is positive when its score, with `shifts` added to the biases, reaches the threshold."""
+    """A case is positive if its score, with `shifts` added to the biases, meets the threshold."""
 
     true_positives: NDArray[np.int64]
     false_positives: NDArray[np.int64]
@@ -53,7 +53,9 @@ class Table:
         position = np.interp(wanted, self.true_positives, np.arange(len(self.thresholds)))
         below, above = np.floor(position).astype(int), np.ceil(position).astype(int)
         settings = np.column_stack([self.shifts, self.thresholds])
-        between = settings[below] + (position - below)[:, None] * (settings[above] - settings[below])
+        between = settings[below] + (position - below)[:, None] * (
+            settings[above] - settings[below]
+        )
         return between[:, :-1], between[:, -1]
 
 
