@@ -1,10 +1,9 @@
+import aucplan as ap
 import numpy as np
 import pytest
 from dials.networks import cases, network, one_node, random_network, shifted_output
 from scipy.special import expit, logit
 from scipy.stats import norm
-
-import aucplan as ap
 
 X, y = cases(100)
 COUNTS = ["true_positives", "false_positives"]
@@ -88,6 +87,7 @@ def test_the_output_bias_finishes_what_hidden_nodes_cannot():
 @pytest.mark.parametrize("moves", ["shift", "scale"])
 def test_the_table_can_be_applied_by_hand(moves):
     net = random_network((4, 3), 5, 2.0)
+    net.intercepts_[-1] -= logit(shifted_output(net, X, 0)).mean()
     table = ap.bias_scaling(net, X, y, moves).table()
     nodes = table.filter(regex="shift|factor").to_numpy()
     shifts = nodes if moves == "shift" else (nodes - 1) * net.intercepts_[0]
@@ -103,7 +103,10 @@ def test_no_single_node_would_have_done_better():
     weights = np.random.default_rng(3).normal(0.5, 0.7, size=(2, 5))
     net = network([weights, np.full((5, 1), 2.0)], [np.linspace(-1, 1, 5), [-5.0]])
     table = ap.bias_scaling(net, X, y).table()
-    shifts, trained = table.filter(like="shift").to_numpy(), net.predict(X)[y].sum()
+    shifts, trained = (
+        table.filter(like="shift").to_numpy(),
+        np.sum(shifted_output(net, X[y], 0) >= 0.5),
+    )
     moved_alone = 0
     for target in [*range(1, trained), *range(trained + 2, 101)]:
         before = shifts[target + 1 if target < trained else target - 1]

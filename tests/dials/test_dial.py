@@ -1,8 +1,10 @@
 import json
 
+import aucplan as ap
 import numpy as np
 import pandas as pd
 import pytest
+from aucplan.dials.dial import Dial
 from dials.networks import cases, network, one_node, random_network
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
@@ -10,9 +12,6 @@ from sklearn.metrics import roc_auc_score
 from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
-
-import aucplan as ap
-from aucplan.dials.dial import Dial
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 X, y = cases(100)
@@ -56,7 +55,28 @@ def test_the_area_of_a_nested_dial_is_that_of_its_ratings():
 
 def test_a_dial_that_takes_calls_back_is_not_nested():
     bump = network([np.ones((2, 1)), [[9, 9]], [[8], [-8]]], [[0], [-2, -7], [-4]])
-    assert not ap.bias_scaling(bump, X, y).evaluate(X_test, y_test).nested
+    result = ap.bias_scaling(bump, X, y).evaluate(X_test, y_test)
+    plain = ap.output_threshold(bump, X, y).evaluate(X_test, y_test)
+    assert not result.nested
+    assert result.compare(plain).difference == result.auc - plain.auc
+
+
+@pytest.mark.parametrize("method", ["hanley-mcneil", "bootstrap"])
+def test_comparison_finds_saturation_and_nothing_else(method):
+    steep = one_node(30.0)
+    dial, rounded = ap.bias_scaling(steep, X, y), ap.output_threshold(steep, X, y, digits=6)
+    found = dial.compare(rounded, X_test, y_test, method)
+    assert found.auc_a == pytest.approx(dial.evaluate(X_test, y_test).auc)
+    assert found.auc_b == pytest.approx(rounded.evaluate(X_test, y_test).auc)
+    assert found.low > 0
+    assert found.p_value < 0.001
+    assert dial.compare(dial, X_test, y_test, method).p_value == 1
+
+    thrice = np.repeat(np.arange(len(y_test)), 3)
+    grouped = dial.compare(rounded, X_test[thrice], y_test[thrice], method, groups=thrice)
+    assert grouped.se == pytest.approx(found.se, rel=0.1)
+    with pytest.raises(ValueError, match="same cases"):
+        dial.evaluate(X, y).compare(dial.evaluate(X_test, y_test))
 
 
 def test_a_pipeline_scores_as_scikit_learn_does_and_finds_columns_by_name():

@@ -10,6 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .. import _core, checks
+from ..scores.classes import check_aligned
+from ..scores.compare import Comparison
 from .evaluation import Evaluation, evaluation
 from .network import Floats, Network, Training, case_labels
 from .table import Table, output_scores
@@ -82,6 +84,27 @@ class Dial:
         is_positive = case_labels(X, y, self.positive if positive is None else positive)
         calls = self._calls(self.network.on(X, len(is_positive)), SETTINGS)
         return evaluation(self.name, is_positive, calls)
+
+    def compare(
+        self,
+        other: Dial,
+        X: Any,
+        y: ArrayLike,
+        method: str = "hanley-mcneil",
+        *,
+        positive: object = None,
+        groups: ArrayLike | None = None,
+        **options: Any,
+    ) -> Comparison:
+        """Tests the difference between two dials' areas on test cases.
+
+        `method` is "hanley-mcneil", as in the paper, "bootstrap" or "delong".
+        """
+        if not isinstance(other, Dial):
+            raise TypeError(f"A dial is compared with another dial, not {other!r:.60}.")
+        check_aligned(y=y, groups=groups)
+        ours, theirs = (dial.evaluate(X, y, positive=positive) for dial in (self, other))
+        return ours.compare(theirs, method, groups=groups, **options)
 
     def to_dict(self) -> dict[str, Any]:
         """Plain data that JSON can hold, and from which `from_dict` makes the same dial."""

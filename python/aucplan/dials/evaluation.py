@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from ..plotting import axes
+from ..scores.compare import Comparison, compare
 from .network import Floats
 
 if TYPE_CHECKING:
@@ -56,11 +58,43 @@ class Evaluation:
             f"largest_gap={self.largest_gap:.3f}, nested={self.nested})"
         )
 
+    def compare(
+        self,
+        other: Evaluation,
+        method: str = "hanley-mcneil",
+        *,
+        groups: ArrayLike | None = None,
+        **options: Any,
+    ) -> Comparison:
+        """Tests this area against another from the same cases. The options are `aucplan.compare`'s."""
+        if not isinstance(other, Evaluation):
+            raise TypeError(f"Compare with the result of a dial's `evaluate`, not {other!r:.60}.")
+        if not np.array_equal(self.is_positive, other.is_positive):
+            raise ValueError("Evaluate both dials on the same cases, with the same positive class.")
+        rated = compare(
+            self.is_positive, self.ratings, other.ratings, method, groups=groups, **options
+        )
+        if (self.nested and other.nested) or not rated.se:
+            return rated
+        # Ratings cannot show a call that is taken back, so here they give only the uncertainty.
+        difference = self.auc - other.auc
+        z, moved = difference / rated.se, difference - rated.difference
+        return replace(
+            rated,
+            auc_a=self.auc,
+            auc_b=other.auc,
+            difference=difference,
+            z=z,
+            p_value=math.erfc(abs(z) / math.sqrt(2)),
+            low=rated.low + moved,
+            high=rated.high + moved,
+        )
+
     def plot(self, ax: Axes | None = None, **style: Any) -> Axes:
         """Draws the curve with a mark at each operating point. `style` goes to `Axes.plot`."""
         ax = axes(ax)
         label = f"{self.name}: AUC {self.auc:.3f}, {self.n_points} points"
-        defaults = {"label": label, "marker": "o", "markersize": 3, "linewidth": 1}
+        defaults: dict[str, Any] = {"label": label, "marker": "o", "markersize": 3, "linewidth": 1}
         ax.plot(self.fpr, self.tpr, **defaults | style)
         ax.set(xlabel="False-positive rate", ylabel="True-positive rate", aspect="equal")
         ax.legend(loc="lower right", frameon=False, fontsize="small")

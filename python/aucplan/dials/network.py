@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from .. import _core
 from ..labels import binary_labels
+from ..scores.classes import check_aligned
 
 Floats = NDArray[np.float64]
 
@@ -126,9 +127,7 @@ def training(estimator: Any, X: Any, y: ArrayLike, positive: object) -> Training
 
 
 def case_labels(X: Any, y: ArrayLike, positive: object) -> NDArray[np.bool_]:
-    rows, labelled = getattr(X, "index", None), getattr(y, "index", None)
-    if hasattr(rows, "equals") and hasattr(labelled, "equals") and not rows.equals(labelled):
-        raise ValueError("X and y have different indexes. Align them, or pass arrays.")
+    check_aligned(X=X, y=y)
     return np.ascontiguousarray(binary_labels(y, positive))
 
 
