@@ -53,7 +53,8 @@ def group_codes(groups: ArrayLike, n: int) -> NDArray[np.int64]:
 
 def refuse_masked(what: str, values: Any) -> None:
     """NumPy drops a mask on conversion, which would bring the hidden values back."""
-    if isinstance(values, np.ndarray) and np.any(mask := getattr(values, "mask", False)):
+    mask = getattr(values, "mask", None) if isinstance(values, np.ndarray) else None
+    if mask is not None and mask.any():
         raise _gap_error(what, np.atleast_1d(mask))
 
 
@@ -106,7 +107,7 @@ def _is_missing(value: Any) -> bool:
 
 
 def _gap_error(what: str, gaps: NDArray[np.bool_]) -> ValueError:
-    rows = gaps.reshape(len(gaps), -1).any(axis=1)
+    rows = np.asarray(gaps.reshape(len(gaps), -1).any(axis=1))
     return ValueError(
         f"The {what} are missing for {rows.sum():,} of {len(rows):,} cases, first at position "
         f"{rows.argmax()} (counting from 0). Fill them in or leave those cases out."

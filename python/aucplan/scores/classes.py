@@ -97,7 +97,8 @@ def split(labels: NDArray[np.bool_], scores: NDArray[Any]) -> Classes:
     buffer = np.empty(len(scores))
     low, high = 0, len(scores)
     for first in range(0, len(scores), _BLOCK):
-        block = np.require(scores[first : first + _BLOCK], np.float64, "CA")
+        block = scores[first : first + _BLOCK]
+        block = block.astype(np.float64, order="C", copy=not block.flags.aligned)
         is_positive = labels[first : first + _BLOCK].view(np.uint8)
         negatives = _core.split_classes(is_positive, block, buffer[low:high])
         low, high = low + negatives, high - (len(block) - negatives)

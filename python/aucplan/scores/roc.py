@@ -68,6 +68,11 @@ class Roc:
         return variance.delong_variance(variance.components(*self._classes[:2]), self._groups)
 
     @property
+    def why_no_variance(self) -> str | None:
+        """The message that stands in for the variance and intervals when cases are too few."""
+        return variance.why_no_variance(self.n_negative, self.n_positive, self._groups)
+
+    @property
     def fpr(self) -> Scores:
         """1 - specificity at each threshold."""
         return self._points.fpr
@@ -185,7 +190,7 @@ class Roc:
 
     def __repr__(self) -> str:
         cases = f"{self.n_positive:,} positive and {self.n_negative:,} negative cases"
-        if reason := variance.why_no_variance(self.n_negative, self.n_positive, self._groups):
+        if reason := self.why_no_variance:
             return f"AUC {self.auc:.4f}, from {cases}. {reason}"
         return f"AUC {self.auc:.4f}, {self.interval()}, from {cases}"
 
@@ -194,5 +199,5 @@ class Roc:
         return curve.curve_points(self._classes)
 
     def _require_variance(self) -> None:
-        if reason := variance.why_no_variance(self.n_negative, self.n_positive, self._groups):
+        if reason := self.why_no_variance:
             raise ValueError(reason)

@@ -51,7 +51,7 @@ def point_at(
 ) -> OperatingPoint:
     negatives, positives, levels = classes
     low_groups, high_groups = groups or (None, None)
-    cut = threshold if levels is None else bisect_left(levels.astype(object), threshold)  # type: ignore[call-overload]
+    cut = threshold if levels is None else bisect_left(levels.astype(object), threshold)
     sensitivity, sensitivity_interval = _rate(positives >= cut, positives, high_groups, level)
     specificity, specificity_interval = _rate(negatives < cut, negatives, low_groups, level)
     ppv = npv = None
