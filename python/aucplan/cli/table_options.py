@@ -33,7 +33,7 @@ class FileOptions:
     groups: _Value = None
     """The column of patients, or COLUMN:PATTERN to cut them out of one, as in 'name:(.*)_'."""
     missing: _Values = None
-    """One more code that means no value, such as -999. May be repeated."""
+    """A code that means no value: -999, or insulin:0 for one column. May be repeated."""
     decimal: str | None = None
     """The decimal mark, . or , if the file leaves it in doubt."""
     sheet: str | None = None

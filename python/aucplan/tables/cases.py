@@ -1,8 +1,9 @@
 """Reads given columns with no screening: scores to evaluate, or new cases for a saved model."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,8 +13,9 @@ from .encoding import Encoding
 from .features import as_matrix
 from .loading import load_table
 from .names import Column, several
-from .outcomes import Labels, describe, read_groups, read_labels, split_groups
+from .outcomes import Labels, describe, identifier_text, read_groups, read_labels, split_groups
 from .read import file_stem
+from .screening import Kind, classify
 from .table import Table, frame_table, is_frame
 from .values import numbers
 from .wording import counted, listed
@@ -31,6 +33,8 @@ class Cases:
     labels: Labels | None = None
     groups: NDArray[np.int64] | None = None
     notes: Sequence[str] = ()
+    identifier: tuple[str, list[str]] | None = None
+    """For new cases, the name and cells of a column that tells the user which case is which."""
 
     @property
     def y(self) -> NDArray[np.bool_] | None:
@@ -60,8 +64,7 @@ def read_scores(
     **file_options: Any,
 ) -> Cases:
     """The `scores` columns of a file or DataFrame, as numbers. Each case must have them all."""
-    table, name = _open(source, [label], groups, file_options)
-    table.mark_missing(map(str, several(missing)))
+    table, cases = _open(source, [], label, positive, groups, missing, file_options)
     columns = [table.names.find(score, "score") for score in scores]
     X = np.column_stack([numbers(table, column) for column in columns])
     if len(gaps := np.argwhere(np.isnan(X))):
@@ -70,8 +73,7 @@ def read_scores(
             f"{table.place(row, columns[score])}: the score is missing "
             f"({counted(len(gaps), 'such cell')} in all). Fill in or delete those rows."
         )
-    names = [table.names[column] for column in columns]
-    return _cases(table, X, names, name, label, positive, groups)
+    return cases(X, [table.names[column] for column in columns])
 
 
 def read_new_cases(
@@ -85,38 +87,51 @@ def read_new_cases(
     **file_options: Any,
 ) -> Cases:
     """The features that `columns` describes, from a file, a DataFrame or an array."""
-    names = columns.feature_names
     if not (is_frame(source) or isinstance(source, str | os.PathLike)):
         if label is not None or groups is not None:
             raise TypeError("An array has no label or groups column. Give a file or a DataFrame.")
         X = columns.encode_array(as_matrix(source))
-        return Cases(X, names, np.arange(len(X)))
+        return Cases(X, columns.feature_names, np.arange(len(X)))
     wanted = [it.name for it in columns.sources if columns.has_header]
-    table, name = _open(source, [*wanted, label], groups, file_options)
-    table.mark_missing(map(str, several(missing)))
-    return _cases(table, columns.encode(table), names, name, label, positive, groups)
+    table, cases = _open(source, wanted, label, positive, groups, missing, file_options)
+    identifier = _identifier(table, set(wanted))
+    return cases(columns.encode(table), columns.feature_names, identifier=identifier)
+
+
+def _identifier(table: Table, used: set[str]) -> tuple[str, list[str]] | None:
+    spare = [column for column, name in enumerate(table.names) if name not in used]
+    for column, kind in classify(table, spare).items():
+        if kind is Kind.IDENTIFIER:
+            cells = table.cells(column)
+            texts = np.array([identifier_text(value) for value in cells.values], dtype=object)
+            return table.names[column], cells.spread(texts, "").tolist()
+    return None
 
 
 def _open(
-    source: Any, wanted: Sequence[object], groups: object, file_options: dict[str, Any]
-) -> tuple[Table, str]:
-    if is_frame(source):
-        return frame_table(source), "table"
-    return load_table(source, wanted, groups, **file_options)[0], file_stem(source)
-
-
-def _cases(
-    table: Table,
-    X: NDArray[np.float64],
-    names: list[str],
-    name: str,
+    source: Any,
+    wanted: Sequence[str],
     label: Column | None,
     positive: object,
     groups: Column | None,
-) -> Cases:
-    labels = label_name = None
+    missing: object,
+    file_options: dict[str, Any],
+) -> tuple[Table, Callable[..., Cases]]:
+    """The table, and its Cases but for `X` and `names`."""
+    if is_frame(source):
+        table, name = frame_table(source, file_options.get("decimal")), "table"
+    else:
+        table, _ = load_table(source, [*wanted, label], groups, **file_options)
+        name = file_stem(source)
+    codes = [str(code) for code in several(missing)]
+    found: dict[str, Any] = {"rows": table.rows, "name": name, "notes": table.notes}
     if label is not None:
         column = table.names.find(label, "label")
-        labels, label_name = read_labels(table, column, positive), table.names[column]
-    codes = None if groups is None else read_groups(table, *split_groups(table.names, groups))
-    return Cases(X, names, table.rows, name, label_name, labels, codes, table.notes)
+        found |= {
+            "label": table.names[column],
+            "labels": read_labels(table, column, positive, codes),
+        }
+    if groups is not None:
+        found["groups"] = read_groups(table, *split_groups(table.names, groups))
+    table.mark_missing(codes)
+    return table, partial(Cases, **found)

@@ -13,7 +13,7 @@ from ..labels import group_codes
 from . import leaks
 from .features import Features, array_features, table_features
 from .flags import flags
-from .names import Columns, several
+from .names import Columns, is_column, several
 from .outcomes import Labels, describe, read_groups, read_labels, split_groups
 from .table import Table, frame_table, is_frame
 from .wording import counted, listed
@@ -48,17 +48,20 @@ class Dataset:
         ignore: Columns = None,
         categorical: Columns = None,
         missing: object = None,
+        decimal: str | None = None,
     ) -> None:
         self.name = name
         self.label: str | None = None
         self.groups: NDArray[np.int64] | None = None
         if is_frame(X) or isinstance(X, Table):
-            table = X if isinstance(X, Table) else frame_table(X)
+            table = X if isinstance(X, Table) else frame_table(X, decimal)
             codes = [str(code) for code in several(missing)]
             label, patient = self._read_outcomes(table, y, positive, groups, codes)
             found = table_features(table, label, patient, features, ignore, categorical, codes)
-        elif any(option is not None for option in (features, ignore, categorical, missing)):
-            raise TypeError("features, ignore, categorical and missing need X to be a DataFrame.")
+        elif any(
+            option is not None for option in (features, ignore, categorical, missing, decimal)
+        ):
+            raise TypeError("The options that choose or read columns need X to be a DataFrame.")
         else:
             found = array_features(X)
             self._labels = Labels.of(y, positive)
@@ -78,19 +81,18 @@ class Dataset:
         """Returns the columns that held the labels and the groups."""
         if not len(table.rows):
             raise ValueError("The table has no rows of cases.")
-        label = table.names.find(y, "label") if np.isscalar(y) else None
-        patient, pattern = (
-            split_groups(table.names, groups) if np.isscalar(groups) else (None, None)
-        )
+        label = table.names.find(y, "label") if is_column(y) else None
+        patient, pattern = split_groups(table.names, groups) if is_column(groups) else (None, None)
         if patient is not None:
             if patient == label:
                 raise ValueError("`groups` names the label column. Give the patient's column.")
             self.groups = read_groups(table, patient, pattern)
-        table.mark_missing(missing)
         if label is None:
             self._labels = Labels.of(y, positive)
         else:
-            self._labels, self.label = read_labels(table, label, positive), table.names[label]
+            self._labels = read_labels(table, label, positive, missing)
+            self.label = table.names[label]
+        table.mark_missing(missing)
         return label, patient
 
     def __repr__(self) -> str:

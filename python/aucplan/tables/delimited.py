@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -59,8 +60,7 @@ def read_delimited(
         layout, header = _find_layout(_head(lines()), wanted)
         names, width = _align(layout, header)
         if len(data) * width > limits.MOST_CELLS:
-            n_lines = max(np.count_nonzero(np.frombuffer(data, np.uint8) == c) for c in b"\r\n")
-            limits.check_cells(int(n_lines), width)
+            limits.check_cells(data.count(b"\n") or data.count(b"\r"), width)
         marks = _marks(layout, header)
         skipped = layout.lines_before[header.body]
         frame = _parse(
@@ -84,7 +84,9 @@ def read_delimited(
 
 
 def _detect_encoding(data: bytes) -> str:
-    detected = chardet.detect(data, max_bytes=len(data), include_encodings=_ENCODINGS)
+    # The first accent may come late in a file, but ASCII is the same throughout.
+    examined = chardet.DEFAULT_MAX_BYTES if data.isascii() else len(data)
+    detected = chardet.detect(data, max_bytes=examined, include_encodings=_ENCODINGS)
     if detected["encoding"] is None:
         raise ValueError("The file is neither text nor a workbook. Save the table as CSV or .xlsx.")
     return detected["encoding"]
@@ -145,15 +147,23 @@ def _find_layout(head: list[str], wanted: Sequence[str]) -> tuple[_Layout, Heade
 def _align(layout: _Layout, header: Header) -> tuple[Row, int]:
     """The names over the right fields, and the number of fields to expect."""
     names = header.names
-    body = [row for row in layout.rows[header.body :] if any(row)]
-    is_one_longer = len(body) > 1 and all(len(row) == len(names) + 1 for row in body)
-    if is_one_longer and any(row[-1] for row in body) and len({r[0] for r in body}) == len(body):
-        names = ["", *names]  # R's write.table gives the row names no heading
     rows = layout.rows[header.body :]
+    if _has_row_names([row for row in rows if any(row)], len(names), layout.separator):
+        names = ["", *names]
     for number, row in enumerate(rows, header.body + 1):
         if any(row[len(names) :]):
             raise _ragged(number, len(row), len(names))
     return names, max([len(names), *map(len, rows)])
+
+
+def _has_row_names(body: list[Row], width: int, separator: str) -> bool:
+    """R's write.table starts each row with its name, and gives that column no heading."""
+    if width < 2 or len(body) < 2 or any(len(row) != width + 1 for row in body):
+        return False
+    firsts = [row[0] for row in body]
+    # Unquoted decimal commas between commas add a field too.
+    are_names = separator != "," or firsts[:2] == ["1", "2"] or not readings(firsts[0])
+    return are_names and len(set(firsts)) == len(body) and any(row[-1] for row in body)
 
 
 def _ragged(row: int, fields: int, expected: int) -> ValueError:
@@ -193,19 +203,20 @@ def _parse(
     rows_above: int,
 ) -> pd.DataFrame:
     try:
-        return pd.read_csv(
-            stream,
-            sep=r"\s+" if separator == " " else separator,
-            header=None,
-            names=range(width),
-            dtype=dict.fromkeys(verbatim, object) or None,
-            decimal=decimal,
-            na_values=MISSING,
-            keep_default_na=False,
-            skipinitialspace=True,
-            skip_blank_lines=False,  # so that rows keep their numbers
-            low_memory=False,  # or each chunk of a column gets its own type
-        )
+        with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
+            return pd.read_csv(
+                stream,
+                sep=r"\s+" if separator == " " else separator,
+                header=None,
+                names=range(width),
+                dtype=dict.fromkeys(verbatim, object) or None,
+                decimal=decimal,
+                na_values=MISSING,
+                keep_default_na=False,
+                skipinitialspace=True,
+                skip_blank_lines=False,  # so that rows keep their numbers
+                low_memory=width < 1000,  # in chunks, a tall table is faster and a wide one slower
+            )
     except pd.errors.ParserError as error:
         if ragged := re.search(r"Expected (\d+) fields in line (\d+), saw (\d+)", str(error)):
             expected, row, fields = map(int, ragged.groups())
@@ -236,6 +247,5 @@ def _refuse_short_rows(
             for row, _ in _split([lines[index]], separator)
         }
     for index, row in fields.items():
-        # A lone cell is a footnote, and a short row of words or totals is no case either.
-        if 1 < len(row) < width and any(map(readings, row[1:])):
+        if 1 < len(row) < width and any(row):  # a lone cell is a footnote
             raise _ragged(table.rows[index], len(row), width)

@@ -79,7 +79,10 @@ class Encoding:
             raise _damaged("columns")
         has_header = _field(saved, "has_header", bool)
         label_position = _field(saved, "label_position", int, type(None))
-        return cls(tuple(sources), width, has_header, label_position, _texts(saved, "missing"))
+        missing = _texts(saved, "missing")
+        if not {code.rpartition(":")[0] for code in missing} <= {"", *(s.name for s in sources)}:
+            raise _damaged("missing")
+        return cls(tuple(sources), width, has_header, label_position, missing)
 
     def encode_array(self, X: NDArray[np.float64]) -> NDArray[np.float64]:
         """From an array of the features, or of the columns of the array that was first given."""
@@ -97,8 +100,11 @@ class Encoding:
         return X
 
     def encode(self, table: Table) -> NDArray[np.float64]:
-        table.mark_missing(self.missing)
-        X = np.ascontiguousarray(encode_columns(table, self.sources, self._locate(table)).T)
+        columns = self._locate(table)
+        positions = {source.name: at for source, at in zip(self.sources, columns, strict=True)}
+        for name, colon, code in (given.rpartition(":") for given in self.missing):
+            table.mark_missing([f"{table.names[positions[name]] if name else ''}{colon}{code}"])
+        X = np.ascontiguousarray(encode_columns(table, self.sources, columns).T)
         values.refuse_infinities(X, self.feature_names, table.rows)
         return X
 

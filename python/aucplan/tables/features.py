@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from .encoding import Encoding, Source, encode_columns
 from .leaks import Identifier
-from .names import Columns, several
+from .names import Columns, Names, several
 from .screening import Kind, classify, content, redundant
-from .table import Table
+from .table import Rows, Table
 from .values import categories, refuse_infinities
 from .wording import listed, quoted
 
@@ -22,8 +22,7 @@ _MOST_CATEGORIES_ASKED = 200
 class Features:
     X: NDArray[np.float64]
     encoding: Encoding
-    rows: Any
-    """What to call each row in a message."""
+    rows: Rows
     notes: list[str]
     identifiers: list[Identifier] = field(default_factory=list)
     unvouched: set[str] = field(default_factory=set)
@@ -79,7 +78,7 @@ def table_features(
     )
     ignored, waived = names.select(ignore, "ignore")
     as_categories, _ = names.select(categorical, "categorical")
-    if clash := [names[column] for column in (label, groups) if column in vouched]:  # type: ignore[index]
+    if clash := [names[column] for column in vouched if column in (label, groups)]:
         raise ValueError(f"{listed(clash)} holds the labels or groups, so it cannot be a feature.")
 
     kinds = classify(table, offered if groups is None else [*offered, groups])
@@ -113,9 +112,22 @@ def table_features(
     refuse_infinities(encoded.T, [name for s in sources for name in s.feature_names], table.rows)
     kept, sources = _drop_redundant(encoded, sources, left_out)
     X = np.ascontiguousarray((encoded if len(kept) == len(encoded) else encoded[kept]).T)
-    encoding = Encoding(tuple(sources), len(names), table.has_header, label, tuple(missing))
+    encoding = Encoding(
+        tuple(sources), len(names), table.has_header, label, _codes(names, sources, missing)
+    )
     unvouched = {source.name for source in sources if source.position not in vouched}
     return Features(X, encoding, table.rows, table.notes + _notes(left_out), identifiers, unvouched)
+
+
+def _codes(names: Names, sources: list[Source], missing: Sequence[str]) -> tuple[str, ...]:
+    """The codes for no value, those by column spelled out for just the columns that are used."""
+    used = {source.position for source in sources}
+    codes = []
+    for given in missing:
+        chosen, _, code = given.rpartition(":")
+        columns = sorted(used & names.select(chosen, "missing")[0]) if chosen else []
+        codes += [f"{names[column]}:{code}" for column in columns] if chosen else [code]
+    return tuple(codes)
 
 
 def _insist(table: Table, column: int) -> Kind:

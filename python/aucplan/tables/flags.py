@@ -1,4 +1,4 @@
-"""Notes on what is kept but deserves a look: gaps, duplicate rows and gross outliers."""
+"""Notes on what is kept but deserves a look: gaps, duplicate rows, outliers and odd zeros."""
 
 from collections.abc import Sequence
 
@@ -6,15 +6,23 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .screening import fingerprints
-from .wording import counted, quoted
+from .table import Rows
+from .wording import counted, listed, option, quoted
 
 _SAMPLED_ROWS = 2000
 _GROSS = 10  # widths of the middle 80% of a column, beyond that range
 _MOST_LISTED = 3
 
 
-def flags(X: NDArray[np.float64], names: Sequence[str], rows: Sequence[int]) -> list[str]:
-    notes = _gaps(X, names), _duplicate_rows(X, rows), _outliers(X, names, rows)
+def flags(X: NDArray[np.float64], names: Sequence[str], rows: Rows) -> list[str]:
+    sample = X[:: -(-len(X) // _SAMPLED_ROWS)].T.copy()
+    sample.sort(axis=1)  # NaN goes last
+    notes = [
+        _gaps(X, names),
+        _duplicate_rows(X, rows),
+        _outliers(X, sample, names, rows),
+        _stray_zeros(sample, names),
+    ]
     return [note for note in notes if note]
 
 
@@ -29,7 +37,7 @@ def _gaps(X: NDArray[np.float64], names: Sequence[str]) -> str | None:
     )
 
 
-def _duplicate_rows(X: NDArray[np.float64], rows: Sequence[int]) -> str | None:
+def _duplicate_rows(X: NDArray[np.float64], rows: Rows) -> str | None:
     hashes = fingerprints(X)
     ordered = np.sort(hashes)
     if not len(repeats := ordered[1:][ordered[1:] == ordered[:-1]]):
@@ -41,9 +49,28 @@ def _duplicate_rows(X: NDArray[np.float64], rows: Sequence[int]) -> str | None:
     )
 
 
-def _outliers(X: NDArray[np.float64], names: Sequence[str], rows: Sequence[int]) -> str | None:
-    sample = np.ascontiguousarray(X[:: -(-len(X) // _SAMPLED_ROWS)].T).copy()
-    sample.sort(axis=1)  # NaN goes last
+def _stray_zeros(sample: NDArray[np.float64], names: Sequence[str]) -> str | None:
+    """Zeros far below the rest of a measurement, such as a blood pressure of 0."""
+    columns = np.flatnonzero(sample[:, 0] == 0)
+    sample = sample[columns]
+    zeros, above = (sample == 0).sum(axis=1), (sample > 0).sum(axis=1)
+    low, middle = (
+        sample[np.arange(len(sample)), np.minimum(zeros + above // part, sample.shape[1] - 1)]
+        for part in (50, 2)
+    )
+    distinct = (sample[:, 1:] > sample[:, :-1]).sum(axis=1)
+    found = [names[it] for it in columns[(zeros > 1) & (distinct >= 20) & (low > middle / 4)]]
+    if not found:
+        return None
+    return (
+        f"Zeros lie far from the other values of {listed(found)}. If they mean no value, give "
+        f"{option('missing', f'{found[0]}:0')}."
+    )
+
+
+def _outliers(
+    X: NDArray[np.float64], sample: NDArray[np.float64], names: Sequence[str], rows: Rows
+) -> str | None:
     filled = np.count_nonzero(sample == sample, axis=1)
     features, tail = np.arange(len(sample)), (filled + 9) // 10
     low, high = sample[features, tail % sample.shape[1]], sample[features, filled - 1 - tail]

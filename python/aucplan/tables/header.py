@@ -41,14 +41,14 @@ def find_header(rows: Sequence[Row], wanted: Sequence[str]) -> Header | None:
     top = full[0] if full else occupied[0]
 
     folded = set(map(fold, wanted))
-    named, matches = top, 0
+    named, best = top, (0, False)
     for index in [*full[:30], *reversed(above[: above.index(top)])] if folded else []:
-        if (count := len(folded.intersection(map(fold, rows[index])))) > matches:
-            named, matches = index, count
-        if matches == len(folded) or (matches and _has_numbers(rows[index])):
+        fit = _matches(rows, index, folded) if fills[index] > 1 or usual == 1 else 0
+        if (fit, fills[index] >= usual) > best and fit:
+            named, best = index, (fit, fills[index] >= usual)
+        if best == (len(folded), True) or (best[0] and _has_numbers(rows[index])):
             break
-    if matches and named < top and fills[named] < 2:
-        matches = 0
+    matches = best[0]
     if not matches:
         named = _guess(rows, full or occupied)
         if not _is_header(rows[named], _below(rows, named)):
@@ -67,6 +67,16 @@ def find_header(rows: Sequence[Row], wanted: Sequence[str]) -> Header | None:
             notes.append(f"Left out row {index + 1}, which holds units or descriptions.")
         body = index + 1
     return Header(names, body, matches, tuple(notes))
+
+
+def _matches(rows: Sequence[Row], index: int, wanted: set[str]) -> int:
+    """How many wanted names the row holds. What recurs further down is a value, not a name."""
+    row = rows[index]
+    columns = [column for column, cell in enumerate(row) if fold(cell) in wanted]
+    for column in columns[:1]:
+        if sum(other[column : column + 1] == [row[column]] for other in rows[index + 1 :]) > 1:
+            return 0
+    return len({fold(row[column]) for column in columns})
 
 
 def _skipped(occupied: list[int], top: int) -> list[str]:
@@ -111,7 +121,8 @@ def _is_header(row: Row, below: list[Row]) -> bool:
     probed = _probe(row, below)
     over_numbers = [cell for cell, _, is_numeric in probed if is_numeric and not is_missing(cell)]
     if not over_numbers:
-        return not any(cell in others for cell, others, _ in probed if cell)
+        is_case = _has_numbers(row) and not below
+        return not is_case and not any(cell in others for cell, others, _ in probed if cell)
     if 2 * sum(map(_is_word, over_numbers)) >= len(over_numbers):
         return True
     # Names may be numbers too: wavelengths, masses, or the 0, 1, 2 that pandas writes.
@@ -128,10 +139,10 @@ def _first_reading(cell: str) -> list[float]:
 
 def _is_subheader(row: Row, below: list[Row]) -> bool:
     """True for words over columns of numbers, none of which is a value of the table."""
-    probed = [(cell, *rest) for cell, *rest in _probe(row, below) if not is_missing(cell)]
+    probed = [column for column in _probe(row, below) if not is_missing(column[0])]
     over_numbers = [cell for cell, _, is_numeric in probed if is_numeric]
     return (
         bool(over_numbers)
         and not any(readings(cell) or cell[0] in "<>" for cell in over_numbers)
-        and not any(others[cell] > 1 for cell, others, _ in probed)  # type: ignore[index]
+        and not any(others[cell] > 1 for cell, others, _ in probed)
     )

@@ -19,6 +19,9 @@ _FEW_VALUES = 10
 # a measurement must be all but perfect, for real markers reach 5%.
 _COPY_ERROR, _MEASUREMENT_ERROR = 0.02, 0.005
 _CHANCE = 0.001
+# A strong marker often happens to split a small sample. The Wisconsin table's best does so in
+# one of 4 samples of 40 cases, and in one of 100 samples of 80. Counted as if classes were equal.
+_ENOUGH_CASES = 70
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,10 @@ def check_identifier(identifier: Identifier, y: NDArray[np.bool_]) -> None:
         return
     found: list[tuple[bool, int, str, NDArray[np.int64]]] = []
     for pattern, stems in [("", texts), *_stems(texts)]:
-        patients = group_codes([f"#{patient_key(stem)}" for stem in stems], len(stems))[codes]
+        keys = list(map(patient_key, stems))
+        if len(set(keys)) == n:
+            continue
+        patients = group_codes(keys, len(keys))[codes]
         count = int(patients.max()) + 1
         if not min(_FEWEST_PATIENTS, max(2, n // 3)) <= count < n:
             continue
@@ -76,9 +82,10 @@ def _stems(texts: list[str]) -> Iterator[tuple[str, list[str]]]:
     marks = [re.escape(mark) for mark in re.findall(r"[-_. /\\]", texts[0])]
     patterns = ["(.*)" + ".*".join(marks[-count:]) for count in range(1, min(len(marks), 4) + 1)]
     for pattern in [*patterns, r"(\D*\d+)"]:
-        matches = [re.match(pattern, text[:200]) for text in texts]
-        if all(matches):
-            yield pattern, [match[1] for match in matches if match]
+        cut = re.compile(pattern).match
+        stems = [match[1].strip() if (match := cut(text[:200])) else "" for text in texts]
+        if all(stems) and stems != texts:
+            yield pattern, stems
 
 
 def _share_labels(patients: NDArray[np.int64], y: NDArray[np.bool_]) -> bool:
@@ -107,7 +114,7 @@ def suspects(X: NDArray[np.float64], y: NDArray[np.bool_]) -> list[int]:
 def check_column(name: str, values: NDArray[np.float64], y: NDArray[np.bool_], tried: int) -> None:
     """Raises if the column gives the label away, beyond what the best of `tried` does by chance."""
     is_known = ~np.isnan(values)
-    views = [("Whether it is filled in", is_known, y)]
+    views = [("Whether it is filled in", is_known.astype(np.float64), y)]
     if 2 * is_known.sum() >= len(y):
         views.append(("Its value", values[is_known], y[is_known]))
     for what, column, labels in views:
@@ -121,7 +128,7 @@ def check_column(name: str, values: NDArray[np.float64], y: NDArray[np.bool_], t
             )
 
 
-def _errors_if_leak(values: NDArray, y: NDArray[np.bool_], tried: int) -> int | None:
+def _errors_if_leak(values: NDArray[np.float64], y: NDArray[np.bool_], tried: int) -> int | None:
     n, n_positive = len(y), int(y.sum())
     levels, codes = np.unique(values, return_inverse=True)
     if len(levels) < 2 or n_positive in (0, n):
@@ -130,7 +137,13 @@ def _errors_if_leak(values: NDArray, y: NDArray[np.bool_], tried: int) -> int | 
     lean = positives / n_positive - negatives / (n - n_positive)
     best = np.abs(lean.cumsum()).argmax()
     by_cut = (np.arange(len(levels)) <= best) == (lean.cumsum()[best] > 0)
-    is_coded = len(levels) <= _FEW_VALUES
+    is_coded = len(levels) <= min(_FEW_VALUES, n / 4)
+    if (
+        not is_coded
+        and 4 * n_positive * (n - n_positive) / n < _ENOUGH_CASES
+        and not _lie_apart(values[y], values[~y])
+    ):
+        return None
     # Each rule calls some levels positive, and comes with the number of rules of its sort.
     rules = [(by_cut, 2), (lean > 0, 2 ** len(levels))] if is_coded else [(by_cut, 2)]
     for is_called, choices in rules:
@@ -142,6 +155,13 @@ def _errors_if_leak(values: NDArray, y: NDArray[np.bool_], tried: int) -> int | 
         if error <= (_COPY_ERROR if is_coded else _MEASUREMENT_ERROR) and is_beyond_chance:
             return missed + false
     return None
+
+
+def _lie_apart(a: NDArray[np.float64], b: NDArray[np.float64]) -> bool:
+    """True if the gap between the classes is wide, or one of them has a single value."""
+    gap = max(a.min() - b.max(), b.min() - a.max())
+    with np.errstate(over="ignore", invalid="ignore"):
+        return bool(gap > (a.std() + b.std()) / 2 or min(np.ptp(a), np.ptp(b)) == 0)
 
 
 def _log_choose(n: int, k: int) -> float:

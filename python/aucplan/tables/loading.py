@@ -7,11 +7,12 @@ import zlib
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from ..checks import one_of, suggestion
+from ..checks import suggestion
 from ..files import FilePath
 from . import limits
 from .delimited import read_delimited
 from .names import Names, position
+from .numerals import checked_decimal
 from .outcomes import split_groups
 from .table import Table
 from .trimming import trim
@@ -30,8 +31,7 @@ def load_table(
     encoding: str | None = None,
 ) -> tuple[Table, str]:
     """The table whose header names the `wanted` columns, and the file's SHA-256."""
-    if decimal is not None:
-        one_of("decimal", decimal, ".,")
+    decimal = checked_decimal(decimal)
     names: Sequence[str] = list({str(c) for c in wanted if c is not None and position(c) is None})
     stored = _read_bytes(Path(path).expanduser())
     data = _unzip(stored) if stored.startswith(_GZIP) else stored

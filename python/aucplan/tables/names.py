@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from fnmatch import translate
 from functools import cached_property
 from numbers import Integral
+from typing import Any
 
 from ..checks import suggestion
 from .wording import listed, quoted
@@ -23,16 +24,20 @@ def fold(text: str) -> str:
     return " ".join(text.casefold().split()).strip("'\"")
 
 
-def several(given: object) -> list:
+def several(given: object) -> list[Any]:
     """An option that takes one value or many, as a list."""
     if given is None:
         return []
     return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
 
 
-def position(column: object) -> int | None:
+def is_column(value: object) -> bool:
+    return isinstance(value, str | Integral) and not isinstance(value, bool)
+
+
+def position(column: Any) -> int | None:
     """The position that `3`, `"-1"`, `"first"` or `"last"` stands for."""
-    if isinstance(column, bool) or not isinstance(column, str | Integral):
+    if not is_column(column):
         raise TypeError(f"A column is given by its name or position, not by {column!r:.60}.")
     if not isinstance(column, str) or re.fullmatch(r"\s*-?\d{1,9}\s*", column):
         return int(column)

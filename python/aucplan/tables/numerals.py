@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable
 from numbers import Number
 
+from ..checks import one_of
+
 _PLAIN_SIGNS = str.maketrans("\u2212\uff0d\uff0b\uff0e\uff0c\u00a0\u202f\u2009\u2019", "--+.,   '")
 OTHER_MARK = {".": ",", ",": "."}
 _NUMERALS = {
@@ -17,6 +19,10 @@ _TO_PYTHON = {
     mark: str.maketrans({mark: ".", other: None, " ": None, "'": None})
     for mark, other in OTHER_MARK.items()
 }
+
+
+def checked_decimal(decimal: object) -> str | None:
+    return None if decimal is None else one_of("decimal", decimal, OTHER_MARK)
 
 
 def readings(cell: object) -> dict[str, float]:

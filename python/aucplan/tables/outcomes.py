@@ -1,6 +1,7 @@
 """Reads the label and the patient of each case from their columns."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from typing import Any
@@ -36,7 +37,7 @@ class Labels:
         return cls(is_positive, *map(tuple, sides))
 
 
-def read_labels(table: Table, column: int, positive: object) -> Labels:
+def read_labels(table: Table, column: int, positive: object, missing: Sequence[str] = ()) -> Labels:
     name = quoted(table.names[column])
     cells = table.cells(column)
     if len(cells.values) > _MOST_LABELS:
@@ -45,9 +46,10 @@ def read_labels(table: Table, column: int, positive: object) -> Labels:
             f"{listed(cells.values, 3)}. Give the column that holds each case's class."
         )
     cells = categories(cells)
-    if len(cells.values) > 2 and "+" not in cells.values:
-        named = set(map(key, several(positive)))
-        cells = cells.keeping([key(value) not in NO_VALUE - named for value in cells.values])
+    if len(cells.values) > 2:  # of two labels, "-" or "unknown" is a class
+        unknown = {*NO_VALUE, *map(key, missing)} - set(map(key, several(positive)))
+        unknown -= {"-"} if "+" in cells.values else set()
+        cells = cells.keeping([key(value) not in unknown for value in cells.values])
     _refuse_gaps(table, column, cells, "label")
     keys = [key(value) for value in cells.values]
     if len(keys) < 2:
@@ -95,9 +97,15 @@ def _refuse_strays(
     are_numbers = cells.counts[is_number].sum() >= 0.9 * n
     for index, text in enumerate(keys):
         is_rare = cells.counts[index] <= max(1, 0.02 * n)
-        if text in chosen or is_number[index] or not is_rare:
+        if text in chosen or not is_rare:
             continue
-        if (are_numbers and not text[0].isdigit()) or any(_alike(text, it) for it in chosen):
+        if is_number[index]:  # a 9 or an 11 among 0 and 1
+            gaps = sorted(abs(float(text) - float(it)) for it in np.array(keys)[is_number])
+            is_slip = len(gaps) == 3 and gaps[1] != 1
+        else:
+            is_word = are_numbers and not text[:1].isdigit()
+            is_slip = is_word or any(_alike(text, it) for it in chosen)
+        if is_slip:
             raise ValueError(
                 f"{table.place(cells.first_row(index), column)} holds "
                 f"{quoted(cells.values[index])}, which looks like a slip and would count as "
@@ -142,7 +150,9 @@ def identifier_text(cell: object) -> str:
 def patient_key(text: str) -> str:
     """The same for P01 and p01, and for 7, 007 and 7.0."""
     number = text.removesuffix(".0")
-    return number.lstrip("0") if number.isdigit() else fold(text)
+    if number.isdigit():
+        return number.lstrip("0") or "0"
+    return text.lower() if text.isascii() and text.isalnum() else fold(text) or text
 
 
 def read_groups(table: Table, column: int, pattern: str | None) -> NDArray[np.int64]:
@@ -157,14 +167,17 @@ def read_groups(table: Table, column: int, pattern: str | None) -> NDArray[np.in
                 f"The pattern {quoted(pattern)} in `groups` is not a regular expression: {error}."
             ) from None
         for index, text in enumerate(patients):
-            if not (match := search(text)) or not (cut := match.groups("") or [match[0]])[0]:
+            if (
+                not (match := search(text))
+                or not (cut := match.groups("") or [match[0]])[0].strip()
+            ):
                 raise ValueError(
                     f"{table.place(cells.first_row(index), column)} holds {quoted(text)}, in "
                     f"which the pattern {quoted(pattern)} of `groups` finds no patient. Put "
                     "brackets round the patient's part, as in (.*)_ for all before the last _."
                 )
             patients[index] = " ".join(cut)
-    codes = group_codes([f"#{patient_key(text)}" for text in patients], len(patients))
+    codes = group_codes(list(map(patient_key, patients)), len(patients))
     return codes[cells.codes]
 
 
@@ -176,6 +189,7 @@ def describe(name: str, label: str | None, labels: Labels, groups: NDArray[np.in
         patients = f"from {counted(groups.max() + 1, 'patient')}"
     column = "" if label is None else f"{quoted(label)} is "
     return (
-        f"{name}: {counted(len(y), 'case')}, {patients}.\n  {y.sum():,} positive "
-        f"({column}{listed(labels.positive)}) and {(~y).sum():,} negative ({listed(labels.negative)})."
+        f"{name}: {counted(len(y), 'case')}, {patients}.\n"
+        f"  {y.sum():,} positive ({column}{listed(labels.positive)}) "
+        f"and {(~y).sum():,} negative ({listed(labels.negative)})."
     )

@@ -37,7 +37,8 @@ def read_table(
             full is used even if it looks like an identifier or gives the label away.
         ignore: The columns to leave out, by name or glob.
         categorical: Columns whose numbers are codes of categories.
-        missing: More codes that mean no value in any column, such as -999 or "ND".
+        missing: More codes that mean no value in any column, such as -999 or "ND", or in
+            some columns, as in "insulin:0".
         decimal: "." or ",", for a file that leaves it in doubt.
         sheet: The workbook's sheet; by default, the first that has the label column.
         encoding: The text encoding, if it is not UTF-8, UTF-16, or Western or Cyrillic Windows.

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from enum import Enum
-from os.path import commonprefix
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +12,7 @@ from .numerals import readings
 from .table import Cells, Table
 from .values import NO_VALUE, is_date, is_truth, key
 
-MOST_CATEGORIES = 30
+_MOST_CATEGORIES = 30
 _SAMPLED_VALUES = 500
 
 
@@ -35,22 +34,26 @@ class Kind(Enum):
 
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+|#")
-_WHO = (
-    "(patient|patienten|pat|pt|subject|subj|participant|person|case|sample|specimen|record|study"
-    "|lesion|nodule|image|scan|exam|animal|mouse|donor|slide|series|file|hospital|accession)"
+_ALONE = (
+    "patient|subject|subj|participant|person|case|sample|specimen|record|study|lesion|nodule|image"
+    "|scan|exam|animal|mouse|donor|slide|series|file|accession"
 )
+_WHO = f"({_ALONE}|patienten|pat|pt|hospital)"  # alone, PT is a clotting time
+# By how much the cells must agree: not at all; be whole numbers or text; also have many values.
 _SURELY_IDENTIFIER = re.compile(
     rf"id|uid|uuid|mrn|ptid|usubjid|eid|identifier|{_WHO} ?(code )?(u?id|identifier|#)"
 )
-_IDENTIFIER = re.compile(
-    rf"(.* )?(id|uid|uuid|mrn|identifier)( no| number| code)?|id .*"
+_IDENTIFIER = re.compile(r"(.* )?(id|uid|uuid|mrn|identifier)( no| number| code)?|id .*")
+_PERHAPS_IDENTIFIER = re.compile(
+    rf"{_ALONE}|(first |last |full |sur)?name|pid|mask|(.* )?path"
     rf"|(.* )?{_WHO} ?(code )?(no|nr|num|number|code|name|key)"
 )
-_PERHAPS_IDENTIFIER = re.compile(rf"{_WHO}s?|(first |last |full |sur)?name|pid|mask|(.* )?path")
 _ROW_NUMBER = re.compile(r"#|no|nr|s no|index|idx|row|row ?(names?|number|no)|serial( no| number)?")
 _DATE_NAME = re.compile(r"(.* )?(date|dob|datum|timestamp)( .*)?")
+_TEXT_NAME = re.compile(r"(.* )?(notes?|comments?|remarks?)")
+# Part of every name above. Most of a wide table's names lack it, and need no closer look.
 _SUSPECT_NAME = re.compile(
-    rf"id|mrn|#|no|nr|num|code|name|key|mask|path|index|row|serial|dat|dob|stamp|{_WHO}"
+    f"id|mrn|#|no|nr|num|code|name|key|mask|path|index|row|serial|dat|dob|stamp|comment|remark|{_ALONE}"
 )
 _MEASURE = re.compile(r"([<>\u2264\u2265~]=? ?)?[+-]?\d*[.,]?\d+ ?([^\W\d_][\w/%]*)?")
 
@@ -148,14 +151,16 @@ def _classify_cells(cells: Cells, words: str, is_categorical: bool) -> Kind:
     has_fractions = any(v % 1 for cell in sample for v in list(readings(cell).values())[:1])
     if is_named and (not has_fractions or _SURELY_IDENTIFIER.fullmatch(words)):
         return Kind.IDENTIFIER
+    if _TEXT_NAME.fullmatch(words) and not all(map(readings, sample)):
+        return Kind.TEXT
     kind = content(cells, is_categorical)
-    if kind is Kind.NUMBER or kind is Kind.DATE:
-        return kind
-    texts = [fold(str(cell)) for cell in sample]
-    are_codes = all(" " not in text for text in texts) or len(commonprefix(texts)) > 2
-    if are_codes and distinct >= 10 and all(re.search(r"\d", text) for text in texts):
-        is_numbered = not commonprefix(texts).isdigit() and commonprefix(texts)
-        if kind is Kind.TEXT or is_numbered:
+    if kind in (Kind.CATEGORY, Kind.TEXT) and distinct >= 10:
+        # P01, P02, ... share what comes before the number; hashes and barcodes are just many.
+        texts = [fold(str(cell)) for cell in sample]
+        starts = {re.split(r"\d", text, maxsplit=1)[0] for text in texts}
+        is_numbered = len(starts) == 1 and starts != {""}
+        are_codes = kind is Kind.TEXT and not any(" " in text for text in texts)
+        if (is_numbered or are_codes) and all(re.search(r"\d", text) for text in texts):
             return Kind.IDENTIFIER
     return kind
 
@@ -167,18 +172,25 @@ def content(cells: Cells, is_categorical: bool = False) -> Kind:
     sample = cells.values[:_SAMPLED_VALUES]
     counts = cells.counts[:_SAMPLED_VALUES] * [fold(str(cell)) not in NO_VALUE for cell in sample]
     is_number = np.array([bool(readings(cell)) for cell in sample])
-    if not is_categorical or len(sample) > MOST_CATEGORIES:
+    if not is_categorical or len(sample) > _MOST_CATEGORIES:
         if 2 * counts[is_number].sum() >= counts.sum() > 0:
             return Kind.NUMBER
         if 2 * counts[list(map(is_date, sample))].sum() > counts.sum():
             return Kind.DATE
         # Mostly "<0.01" or "12 mm": a measurement all the same, so it must not pass as categories.
         measures = [cell for cell in sample if _MEASURE.fullmatch(fold(str(cell)))]
-        if is_number.sum() >= 5 or len(measures) > max(10, 0.9 * len(sample)):
+        is_censored = (
+            is_number.any()
+            and len(measures) == len(sample)
+            and any(str(cell)[0] in "<>" for cell in measures)
+        )
+        if is_number.sum() >= 5 or is_censored or len(measures) > max(10, 0.9 * len(sample)):
             return Kind.NUMBER
     n, distinct = int(cells.counts.sum()), len(set(map(key, sample)))
-    is_few = distinct <= MOST_CATEGORIES and (distinct <= max(n / 2, 2) or is_categorical)
-    return Kind.CATEGORY if is_few and len(cells.values) == len(sample) else Kind.TEXT
+    recur = 2 * distinct <= n or (distinct <= 2 and n == len(cells.codes))
+    are_short = sum(len(str(cell).split()) for cell in sample) <= 6 * len(sample)
+    is_few = distinct <= _MOST_CATEGORIES and len(cells.values) == len(sample)
+    return Kind.CATEGORY if is_few and (is_categorical or (recur and are_short)) else Kind.TEXT
 
 
 def fingerprints(matrix: NDArray[np.float64]) -> NDArray[np.uint64]:

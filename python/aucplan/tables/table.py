@@ -11,11 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .names import Names, fold
-from .numerals import marks_shown, readings
+from .numerals import checked_decimal, marks_shown, readings
 from .wording import quoted
 
 if TYPE_CHECKING:
     import pandas as pd
+
+Rows = range | NDArray[np.intp]
+"""What to call each row in a message: its number in the file, or else its position."""
 
 _SPREADSHEET_ERRORS = "#N/A #DIV/0! #VALUE! #REF! #NAME? #NUM! #NULL! #SPILL! #CALC! #NV #WERT!"
 MISSING = ["", "?", ".", "NA", "N/A", "N.A.", "<NA>", "NaN", "-NaN", "NaT", "NULL", "Missing"]
@@ -26,7 +29,7 @@ _MISSING = frozenset(map(fold, MISSING))
 def is_missing(cell: object) -> bool:
     if not isinstance(cell, str):
         return cell is None
-    return (fold(cell) if not cell.isalnum() else cell.lower()) in _MISSING
+    return not cell[-1:].isdigit() and fold(cell) in _MISSING  # quick for a million identifiers
 
 
 @dataclass
@@ -75,7 +78,6 @@ class Table:
     texts: dict[int, Cells]
     """The columns that did not arrive as plain numbers."""
     rows: NDArray[np.intp]
-    """What to call each row in a message: its number in the file, or a DataFrame's position."""
     marks: set[str]
     """The decimal marks that the table is seen to use."""
     decimal: str | None = None
@@ -86,19 +88,17 @@ class Table:
     @classmethod
     def of(cls, frame: pd.DataFrame, header: Iterable[str], first_row: int = 0) -> Table:
         dtypes = frame.dtypes.tolist()
-        is_number = np.array([dtype.kind in "iuf" for dtype in dtypes], dtype=bool)
-        texts = {}
-        for index in np.flatnonzero(~is_number).tolist():
-            cells = Cells.of(frame.iloc[:, index])
-            texts[index] = cells.keeping([not is_missing(value) for value in cells.values])
-        numeric = frame.iloc[:, is_number] if texts else frame
-        numbers = numeric.to_numpy(dtype=np.float64, na_value=np.nan, copy=True).T
-        if texts:
-            numbers, plain = np.full(frame.shape[::-1], np.nan), numbers
-            numbers[is_number] = plain
+        numbers, texts = np.empty(frame.shape[::-1]), {}
+        for index, (_, column) in enumerate(frame.items()):
+            if dtypes[index].kind in "iuf":
+                numbers[index] = column.to_numpy()
+            else:
+                numbers[index] = np.nan
+                cells = Cells.of(column)
+                texts[index] = cells.keeping([not is_missing(value) for value in cells.values])
         return cls(
             Names(header),
-            np.ascontiguousarray(numbers),
+            numbers,
             texts,
             rows=np.arange(len(frame)) + first_row,
             marks=marks_shown(value for cells in texts.values() for value in cells.values[:200]),
@@ -126,27 +126,30 @@ class Table:
             self.numbers, self.rows = self.numbers.compress(is_kept, axis=1), self.rows[is_kept]
             self.texts = {column: cells.take(is_kept) for column, cells in self.texts.items()}
 
-    def mark_missing(self, words: Iterable[str]) -> None:
-        """Makes every cell that holds one of the user's codes, such as -999 or ND, missing."""
-        if not (folded := set(map(fold, words))):
-            return
-        codes = [value for word in folded for value in list(readings(word).values())[:1]]
-        self.numbers[np.isin(self.numbers, codes)] = np.nan
-        for column, cells in self.texts.items():
-            self.texts[column] = cells.keeping(
-                [
-                    fold(str(value)) not in folded
-                    and not any(number in codes for number in readings(value).values())
+    def mark_missing(self, codes: Iterable[str]) -> None:
+        """Makes missing what holds one of the user's codes: -999, ND, or "insulin:0" by column."""
+        for given in codes:
+            chosen, _, code = given.rpartition(":")
+            columns: Iterable[int] = range(len(self.names))
+            if chosen:
+                columns, _ = self.names.select(chosen, "missing")
+            number = next(iter(readings(code).values()), np.nan)
+            for column in columns:
+                if (cells := self.texts.get(column)) is None:
+                    self.numbers[column, self.numbers[column] == number] = np.nan
+                    continue
+                is_code = [
+                    fold(str(value)) == fold(code) or number in readings(value).values()
                     for value in cells.values
                 ]
-            )
+                self.texts[column] = cells.keeping(np.logical_not(is_code))
 
 
 def is_frame(value: object) -> bool:
     return hasattr(value, "columns") and hasattr(value, "dtypes")
 
 
-def frame_table(frame: Any) -> Table:
+def frame_table(frame: Any, decimal: str | None = None) -> Table:
     """From a pandas or a polars DataFrame."""
     import pandas as pd
 
@@ -154,4 +157,6 @@ def frame_table(frame: Any) -> Table:
     if not isinstance(frame, pd.DataFrame):
         # polars' own to_pandas needs pyarrow.
         frame = pd.DataFrame({name: frame[name].to_numpy() for name in header})
-    return Table.of(frame, header)
+    table = Table.of(frame, header)
+    table.decimal = checked_decimal(decimal)
+    return table

@@ -1,5 +1,6 @@
 """Removes what surrounds the cases in a file: empty margins, totals and footnotes."""
 
+import math
 import re
 
 import numpy as np
@@ -20,13 +21,12 @@ _MOST_BELOW = 20
 
 def trim(table: Table) -> None:
     is_filled = table.filled()
-    is_case = is_filled.any(axis=0)
+    is_case = np.logical_or.reduce(is_filled)
     for row in np.flatnonzero(is_case)[::-1][:_MOST_BELOW].tolist():
-        is_case[row] = False
-        what = _trailing(table, row, np.flatnonzero(is_filled[:, row]), is_case)
+        what = _trailing(table, row, np.flatnonzero(is_filled[:, row]))
         if what is None:
-            is_case[row] = True
             break
+        is_case[row] = False
         table.notes.append(f"Left out row {table.rows[row]}, which holds {what}.")
     if not is_case.any():
         raise ValueError("The table has no rows of cases.")
@@ -35,9 +35,7 @@ def trim(table: Table) -> None:
     _refuse_subtotals(table)
 
 
-def _trailing(
-    table: Table, row: int, columns: NDArray[np.intp], others: NDArray[np.bool_]
-) -> str | None:
+def _trailing(table: Table, row: int, columns: NDArray[np.intp]) -> str | None:
     """What a last row holds, if it is not a case."""
     if cells := table.texts.get(int(columns[0])):
         code = cells.codes[row]
@@ -49,15 +47,16 @@ def _trailing(
             if len(columns) == 1 < len(table.names) and is_prose:
                 return f"a footnote ({quoted(text)})"
     numeric = [column for column in columns[:50].tolist() if column not in table.texts]
-    if len(numeric) < 2 or others.sum() < 5:
-        return None
-    above, last = table.numbers[numeric, :row][:, others[:row]], table.numbers[numeric, row]
+    totals = sum(_is_total(table.numbers[it, row], table.numbers[it, :row]) for it in numeric)
+    return "the totals of the others" if totals >= max(2, len(numeric) / 2) else None
+
+
+def _is_total(last: float, above: NDArray[np.float64]) -> bool:
+    # Among rare flags, a case's 1 is often the sum of the rest by chance, but not the largest.
+    if len(above) < 5 or not np.fmax.reduce(np.abs(above[:1000])) < abs(last):
+        return False
     with np.errstate(all="ignore"):
-        is_total = np.isclose(last, np.nansum(above, axis=1), rtol=1e-3, atol=0)
-    # Among rare flags, a case's 1 is often the sum of the rest by chance.
-    is_total &= np.count_nonzero(above, axis=1) >= 3
-    is_total &= np.abs(last) > np.fmax.reduce(np.abs(above), axis=1)
-    return "the totals of the others" if is_total.sum() >= max(2, len(numeric) / 2) else None
+        return math.isclose(last, np.nansum(above), rel_tol=1e-3)
 
 
 def _drop_margins(table: Table, is_used: NDArray[np.bool_]) -> None:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from .names import fold
 from .numerals import OTHER_MARK, is_ambiguous, readings
-from .table import Cells, Table
+from .table import Cells, Rows, Table
 from .wording import option, quoted
 
 _TRUTHS = {"false": 0.0, "true": 1.0}
@@ -135,10 +135,10 @@ def _refuse_mixed_percents(table: Table, column: int, matters: NDArray[np.bool_]
         )
 
 
-def refuse_infinities(X: NDArray[np.float64], names: Sequence[str], rows: Sequence[int]) -> None:
+def refuse_infinities(X: NDArray[np.float64], names: Sequence[str], rows: Rows) -> None:
     """`X` is cases by features."""
     if (is_infinite := np.isinf(X)).any():
-        row, column = np.unravel_index(is_infinite.argmax(), X.shape)
+        row, column = divmod(int(is_infinite.argmax()), X.shape[1])
         raise ValueError(
             f"Row {rows[row]}, column {quoted(names[column])} holds {X[row, column]}, and no "
             "classifier can use an infinity. Correct the value or make it missing (empty, or NaN)."

@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Sequence
+from typing import SupportsInt
 
 _LONGEST_QUOTE = 60
 
@@ -19,8 +20,8 @@ def listed(values: Sequence[object], most: int = 6) -> str:
     return f"{shown} and {len(values) - most:,} more" if len(values) > most else shown
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+def counted(count: SupportsInt, noun: str) -> str:
+    return f"{int(count):,} {noun}{'' if count == 1 else 's'}"
 
 
 def option(name: str, *values: str) -> str:
