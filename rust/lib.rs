@@ -4,8 +4,12 @@
 mod bindings;
 pub mod binormal;
 pub mod bootstrap;
+pub mod classifiers;
 pub mod dial;
 pub mod interrupt;
+pub mod measure;
 pub mod random;
 pub mod ranking;
+pub mod sampling;
 pub mod simd;
+pub mod trial;

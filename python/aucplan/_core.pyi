@@ -1,5 +1,5 @@
-from collections.abc import Sequence
-from typing import final
+from collections.abc import Mapping, Sequence
+from typing import Any, final
 
 import numpy as np
 from numpy.typing import NDArray
@@ -41,7 +41,67 @@ def binormal_fit(
 
 # Sources and trials
 
+@final
+class Source:
+    @staticmethod
+    def population(
+        classes: Sequence[Mapping[str, Any]], counts: Sequence[int], seed: int, select: int | None
+    ) -> Source: ...
+    @staticmethod
+    def table(
+        cases: NDArray[np.float64],
+        labels: NDArray[np.bool_],
+        groups: NDArray[np.uint32] | None,
+        halves: bool,
+        seed: int,
+        select: int | None,
+    ) -> Source: ...
+    def pool(self, experiment: int) -> list[NDArray[np.float64]]: ...
+    def cases(
+        self, size: Sequence[int], trial: Sequence[int], impute: bool
+    ) -> list[list[NDArray[np.float64]]]: ...
+    def aucs(
+        self,
+        classifier: Mapping[str, Any],
+        sizes: Sequence[Sequence[int]],
+        trials: NDArray[np.uint32],
+        binormal: bool,
+        cancel: Cancel | None,
+    ) -> NDArray[np.float64]: ...
+    @staticmethod
+    def areas(sides: Sequence[Sequence[NDArray[np.float64]]], binormal: bool) -> list[float]: ...
+    def scores(
+        self,
+        classifier: Mapping[str, Any],
+        size: Sequence[int],
+        trials: NDArray[np.uint32],
+        cases: int,
+        cancel: Cancel | None,
+    ) -> tuple[NDArray[np.float64], NDArray[np.bool_]]: ...
+
 # Classifiers
+
+class FitFailure(Exception): ...
+
+def fit(
+    classifier: Mapping[str, Any],
+    cases: NDArray[np.float64],
+    labels: NDArray[np.bool_],
+    cancel: Cancel | None,
+) -> dict[str, Any]: ...
+def fit_preprocessing(
+    cases: NDArray[np.float64], labels: NDArray[np.bool_], select: int | None
+) -> tuple[list[int], list[float]]: ...
+def score_quadric(
+    cases: NDArray[np.float64],
+    centre: NDArray[np.float64],
+    bias: float,
+    linear: NDArray[np.float64],
+    quadratic: NDArray[np.float64],
+) -> NDArray[np.float64]: ...
+def score_network(
+    cases: NDArray[np.float64], centre: NDArray[np.float64], layers: Sequence[NDArray[np.float64]]
+) -> NDArray[np.float64]: ...
 
 # Dials
 

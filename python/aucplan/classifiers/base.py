@@ -1,0 +1,105 @@
+"""What the engine's classifiers share as scikit-learn estimators."""
+
+from abc import ABC, abstractmethod
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.special import expit
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from .. import _core, scheduler
+
+Floats = NDArray[np.float64]
+Spec = dict[str, Any]  # a classifier's settings, as the engine reads them
+
+
+class EngineClassifier(ClassifierMixin, BaseEstimator, ABC):
+    """A two-class estimator. A sweep runs the same engine routines as `fit` does."""
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        cases, labels = validate_data(self, X, y, dtype=np.float64, order="C")
+        if labels.dtype.kind not in "biu":
+            check_classification_targets(labels)
+        classes = np.unique(labels)
+        if len(classes) != 2:
+            found = "one class" if len(classes) == 1 else f"{len(classes)} classes"
+            raise ValueError(
+                f"Only binary classification is supported. {type(self).__name__} needs two "
+                f"classes, but y holds {found}: {classes[:8].tolist()}."
+            )
+        spec = self._spec(cases.shape[1], classes.tolist())
+        is_positive = labels == classes[1]
+        try:
+            parts = _core.fit(spec, cases, is_positive, scheduler.cancel_flag())
+        except _core.FitFailure as failure:
+            counts = dict(zip(classes.tolist(), np.bincount(is_positive).tolist(), strict=True))
+            raise ValueError(self._explain(counts, *failure.args)) from None
+        self._keep(parts)
+        self.classes_ = classes
+        return self
+
+    def decision_function(self, X: ArrayLike) -> Floats:
+        """The log-odds of `classes_[1]`."""
+        check_is_fitted(self, "classes_")
+        return self._score(validate_data(self, X, reset=False, dtype=np.float64, order="C"))
+
+    def predict_proba(self, X: ArrayLike) -> Floats:
+        log_odds = self.decision_function(X)
+        return expit(np.column_stack([-log_odds, log_odds]))
+
+    def predict(self, X: ArrayLike) -> NDArray[Any]:
+        is_positive = self.decision_function(X) > 0
+        return self.classes_[is_positive.astype(np.intp)]
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = False
+        return tags
+
+    @abstractmethod
+    def _spec(self, n_features: int, classes: list[Any]) -> Spec:
+        """Checks the options, and describes them to the engine."""
+
+    @abstractmethod
+    def _keep(self, parts: dict[str, Any]) -> None:
+        """Sets the fitted attributes from the engine's model."""
+
+    @abstractmethod
+    def _score(self, cases: Floats) -> Floats:
+        """The log-odds of checked cases."""
+
+    @abstractmethod
+    def _explain(self, counts: dict[Any, int], *cause: Any) -> str:
+        """The message for a failed fit, given the cases in each class."""
+
+
+class QuadricClassifier(EngineClassifier):
+    """With z = x - `centre_`, the log-odds are `bias_` + z . `linear_` + z' Q z.
+
+    `quadratic_` holds the lower triangle of Q, row after row, and is empty for a linear model.
+    """
+
+    def _keep(self, parts: dict[str, Any]) -> None:
+        self.centre_, self.linear_, self.quadratic_ = (
+            np.array(parts[name]) for name in ("centre", "linear", "quadratic")
+        )
+        self.bias_: float = parts["bias"]
+
+    def _score(self, cases: Floats) -> Floats:
+        return _core.score_quadric(cases, self.centre_, self.bias_, self.linear_, self.quadratic_)
+
+
+class LinearWeights(QuadricClassifier):
+    """A linear model's weights on the features as given, in scikit-learn's layout."""
+
+    @property
+    def coef_(self) -> Floats:
+        return self.linear_[np.newaxis]
+
+    @property
+    def intercept_(self) -> Floats:
+        return np.array([self.bias_ - self.linear_ @ self.centre_])

@@ -1,0 +1,62 @@
+"""One classifier's AUCs against training size, and their means and errors."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..populations import Population
+
+Floats = NDArray[np.float64]
+
+RESUB, HOLDOUT = 0, 1
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    source: str
+    classifier: str
+    epochs: int | None
+    n_positive: NDArray[np.int64]
+    n_negative: NDArray[np.int64] = field(repr=False)
+    aucs: Floats = field(repr=False)  # size x experiment x partition x 2; NaN where a fit failed
+    population: Population | None = field(repr=False)  # None for a table
+    degenerate: Floats | None = field(repr=False)  # for binormal areas: 1 where there was no fit
+
+    @property
+    def key(self) -> dict[str, Any]:
+        return {"source": self.source, "classifier": self.classifier, "epochs": self.epochs}
+
+    @cached_property
+    def failed(self) -> NDArray[np.int64]:
+        return np.isnan(self.aucs[..., HOLDOUT]).sum(axis=(1, 2))
+
+    @cached_property
+    def by_experiment(self) -> Floats:
+        """Mean AUCs, by size, experiment and curve. Only these are independent of each other."""
+        return mean_of_present(self.aucs, axis=2)
+
+    @cached_property
+    def mean(self) -> Floats:
+        return mean_of_present(self.by_experiment, axis=1)
+
+    @cached_property
+    def error(self) -> Floats:
+        return standard_error(self.by_experiment, axis=1)
+
+
+def mean_of_present(values: Floats, axis: int) -> Floats:
+    present = ~np.isnan(values)
+    with np.errstate(invalid="ignore"):
+        return values.sum(axis, where=present) / present.sum(axis)
+
+
+def standard_error(values: Floats, axis: int = 0) -> Floats:
+    """Of the mean of the values present; NaN for fewer than two."""
+    deviations = values - np.expand_dims(mean_of_present(values, axis), axis)
+    with np.errstate(invalid="ignore"):
+        return np.sqrt(mean_of_present(deviations**2, axis) / ((~np.isnan(values)).sum(axis) - 1))

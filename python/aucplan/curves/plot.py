@@ -1,0 +1,85 @@
+"""Draws curves in the manner of Chan et al."""
+
+from collections.abc import Sequence
+from itertools import cycle
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+from matplotlib.ticker import NullFormatter, ScalarFormatter
+
+from ..plotting import axes, plain
+from .curve import HOLDOUT, RESUB, Curve
+from .line import fit_line
+
+_MARKERS = "osD^vPX"
+_GUIDE = "0.35"
+
+
+def plot_curves(
+    curves: Sequence[Curve],
+    ax: Axes | None,
+    x: str = "1/N",
+    lines: bool = False,
+    labels: Sequence[str] | None = None,
+) -> Axes:
+    ax, handles = axes(ax), []
+    power = -1.0 if x == "1/N" else 1.0
+    named = zip(curves, labels or _labels(curves), cycle(_MARKERS), strict=False)
+    for index, (curve, label, marker) in enumerate(named):
+        style = {"color": f"C{index % 10}", "marker": marker, "markersize": 4, "linewidth": 1.3}
+        at = curve.n_positive**power
+        handles += ax.plot(at, curve.mean[:, RESUB], "-", label=plain(label), **style)  # type: ignore[arg-type]
+        ax.plot(at, curve.mean[:, HOLDOUT], "--", markerfacecolor="white", **style)  # type: ignore[arg-type]
+        if lines:
+            _draw_line(ax, curve, power, f"C{index % 10}")
+    handles += [
+        Line2D([], [], color=_GUIDE, linestyle="-", label="resubstitution"),
+        Line2D([], [], color=_GUIDE, linestyle="--", label="hold-out"),
+    ]
+    optima = {curve.population.optimal_auc for curve in curves if curve.population is not None}
+    guides = [ax.axhline(auc, color=_GUIDE, ls=":", lw=1, label="optimum") for auc in optima]
+    ax.legend(
+        handles=handles + guides[:1],
+        loc="upper left",
+        bbox_to_anchor=(1, 1),
+        frameon=False,
+        fontsize="small",
+    )
+    equal = all((curve.n_positive == curve.n_negative).all() for curve in curves)
+    cases = "training cases per class" if equal else "positive training cases"
+    if x == "1/N":
+        ax.set(xlabel=f"1 / {cases}", ylabel="AUC")
+        ax.set_xlim(left=0)
+    else:
+        ax.set(xlabel=cases.capitalize(), ylabel="AUC", xscale="log")
+        ax.set_xticks(np.unique(np.concatenate([curve.n_positive for curve in curves])))
+        ax.xaxis.set(major_formatter=ScalarFormatter(), minor_formatter=NullFormatter())
+    if len({curve.source for curve in curves}) == 1:
+        ax.set_title(plain(curves[0].source), fontsize="medium")
+    return ax
+
+
+def _draw_line(ax: Axes, curve: Curve, power: float, colour: str) -> None:
+    line = fit_line(curve)
+    if len(line.used) > 1:
+        furthest = curve.n_positive[-1] * (1e6 if power < 0 else 4)
+        sizes = np.geomspace(curve.n_positive[line.used[0]], furthest, 100)
+        aucs = line.limits.mean(0) + np.outer(1 / sizes, line.slopes.mean(0))
+        ax.plot(sizes**power, aucs.clip(0, 1), color=colour, linewidth=0.6, alpha=0.7)
+
+
+def _labels(curves: Sequence[Curve]) -> list[str]:
+    """Each curve's name, in as few parts as tell the curves apart."""
+    several_sources = len({curve.source for curve in curves}) > 1
+    several_classifiers = len({curve.classifier for curve in curves}) > 1
+    labels = []
+    for curve in curves:
+        epochs = {other.epochs for other in curves if other.classifier == curve.classifier}
+        parts = {
+            curve.source: several_sources,
+            curve.classifier: several_classifiers or not several_sources,
+            f"{curve.epochs:,} epochs" if curve.epochs else "": len(epochs) > 1,
+        }
+        labels.append(", ".join(part for part, needed in parts.items() if needed))
+    return labels

@@ -1,0 +1,152 @@
+"""What a sweep returns."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import combinations
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from .. import checks
+from .curve import HOLDOUT, RESUB, Curve
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.axes import Axes
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class SweepResult:
+    curves: tuple[Curve, ...]
+
+    def table(self) -> pd.DataFrame:
+        """A row per source, classifier, epoch count and size, with errors across experiments."""
+        return _frame(
+            {
+                **curve.key,
+                "n_positive": curve.n_positive[row],
+                "n_negative": curve.n_negative[row],
+                "resub_auc": curve.mean[row, RESUB],
+                "resub_se": curve.error[row, RESUB],
+                "holdout_auc": curve.mean[row, HOLDOUT],
+                "holdout_se": curve.error[row, HOLDOUT],
+                "failed": curve.failed[row],
+            }
+            | (
+                {}
+                if curve.degenerate is None
+                else {"degenerate": int(np.nansum(curve.degenerate[row]))}
+            )
+            for curve in self.curves
+            for row in range(len(curve.n_positive))
+        )
+
+    def replicates(self) -> pd.DataFrame:
+        """A row per fit. A failed fit has no AUCs."""
+        import pandas as pd
+
+        keys = _frame(curve.key for curve in self.curves)
+        keys = keys.astype({"source": "category", "classifier": "category"})
+        parts = []
+        for curve in self.curves:
+            size, experiment, partition = np.indices(curve.aucs.shape[:3], np.int32).reshape(3, -1)
+            columns = {
+                "n_positive": curve.n_positive[size],
+                "n_negative": curve.n_negative[size],
+                "experiment": experiment,
+                "partition": partition,
+                "resub_auc": curve.aucs[..., RESUB].ravel(),
+                "holdout_auc": curve.aucs[..., HOLDOUT].ravel(),
+            }
+            parts.append(pd.DataFrame(columns, copy=False))
+        keys = keys.take(keys.index.repeat([len(part) for part in parts])).reset_index(drop=True)
+        fits = keys.join(pd.concat(parts, ignore_index=True))
+        return fits.assign(failed=fits["holdout_auc"].isna())
+
+    def extrapolate(self, min_size: int | None = None) -> pd.DataFrame:
+        """Each curve's limit for infinite N, from its line in 1/N, with what casts doubt on it.
+
+        The line goes through the sizes from `min_size`, or else through the straight region.
+        """
+        from .line import summary
+
+        return _frame(summary(curve, self._checked(min_size)) for curve in self.curves)
+
+    def average(self) -> pd.DataFrame:
+        """The mean of the two curves at each size: Chan's rough estimate of the limit.
+
+        It is NaN where resubstitution is stuck at 1 or hold-out at 0.5, as it means nothing there.
+        """
+        from .line import stuck
+
+        return _frame(
+            {
+                **curve.key,
+                "n_positive": size,
+                "average_auc": np.nan if any(stuck(curve, row[None])) else curve.mean[row].mean(),
+            }
+            for curve in self.curves
+            for row, size in zip(np.arange(len(curve.mean)), curve.n_positive, strict=True)
+        )
+
+    def crossovers(self, min_size: int | None = None) -> pd.DataFrame:
+        """For each pair of classifiers, the size at which the one that starts behind overtakes."""
+        from .crossover import crossover
+
+        pairs = [(a, b) for a, b in combinations(self.curves, 2) if a.source == b.source]
+        if not pairs:
+            raise ValueError("Crossovers need a sweep of two classifiers or more.")
+        return _frame(crossover(a, b, self._checked(min_size)) for a, b in pairs)
+
+    def plot(self, ax: Axes | None = None, x: str = "1/N", lines: bool = False) -> Axes:
+        """Solid resubstitution and dashed hold-out curves against "1/N" or "N".
+
+        `lines` continues each curve along its line in 1/N.
+        """
+        from .plot import plot_curves
+
+        return plot_curves(self.curves, ax, checks.one_of("x", x, ["1/N", "N"]), lines)
+
+    @property
+    def notes(self) -> list[str]:
+        """What a reader of the table should know."""
+        tables = dict.fromkeys(curve.source for curve in self.curves if curve.population is None)
+        notes = [
+            f"{name} is one table, so its errors are Monte Carlo only: they leave out the luck "
+            "of having these cases."
+            for name in tables
+        ]
+        if failed := sum(int(curve.failed.sum()) for curve in self.curves):
+            notes.append(
+                f"{failed:,} fits were singular or diverged, and the means leave them out. "
+                'For LDA and QDA, try shrinkage="auto".'
+            )
+        if any(
+            curve.degenerate is not None and (curve.degenerate > 0).any() for curve in self.curves
+        ):
+            notes.append("Degenerate scores have no binormal fit, and keep their Mann-Whitney AUC.")
+        return notes
+
+    def __repr__(self) -> str:
+        table = self.table().to_string(
+            index=False, float_format="{:.4f}".format, na_rep="-", max_rows=60
+        )
+        return "\n".join([table.replace("<NA>", "   -"), *self.notes])
+
+    def _checked(self, min_size: int | None) -> int | None:
+        if min_size is None:
+            return None
+        min_size = checks.whole_number("min_size", min_size)
+        if all((curve.n_positive >= min_size).sum() < 2 for curve in self.curves):
+            raise ValueError(f"A line needs two sizes, but min_size={min_size} leaves fewer.")
+        return min_size
+
+
+def _frame(rows: Iterable[dict[str, Any]]) -> pd.DataFrame:
+    import pandas as pd
+
+    frame = pd.DataFrame(rows)
+    optional = [name for name in frame if name.endswith(("epochs", "min_size"))]
+    return frame.astype(dict.fromkeys(optional, "Int64"))

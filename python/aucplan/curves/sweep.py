@@ -1,0 +1,145 @@
+"""`sweep`: AUC against training size, by the scheme of Chan et al. (1999)."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from .. import checks, limits, scheduler
+from ..populations import Population
+from ..tables.dataset import Dataset
+from .curve import Curve
+from .grid import Grid, fill
+from .learners import learner
+from .result import SweepResult
+from .sampler import sampler
+
+
+def sweep(
+    sources: Any,
+    classifiers: Any,
+    sizes: int | Iterable[int] | None = None,
+    experiments: int = 20,
+    partitions: int = 20,
+    pool: int = 1000,
+    negatives_per_positive: float | None = None,
+    checkpoints: int | Iterable[int] | None = None,
+    seed: int = 0,
+    n_jobs: int = -1,
+    *,
+    select: int | None = None,
+    measure: str = "mann-whitney",
+) -> SweepResult:
+    """Resubstitution and hold-out AUC of each classifier on each source, at each size.
+
+    Args:
+        sources: Populations or Datasets: one, a list, or a dictionary that names them.
+        classifiers: Built-in or scikit-learn classifiers, given in the same way.
+        sizes: Positive cases to train on. By default 20 to 800, or up to 80% of a Dataset.
+        experiments: Pools drawn from a population. A Dataset is every experiment's pool.
+        partitions: Divisions of each pool into training and held-out cases, at each size.
+        pool: Positive cases in a population's pool.
+        negatives_per_positive: By default 1, or a Dataset's own mix.
+        checkpoints: Epochs at which networks are scored, in place of their `epochs`.
+        seed: With the options above, fixes every result, whatever `n_jobs` is.
+        n_jobs: Cores to use; -1 is all.
+        select: Each fit keeps this many features, chosen on its training cases by t statistic.
+        measure: "mann-whitney", or "binormal" for the maximum-likelihood Az.
+    """
+    origins = _named("sources", sources, _source_name)
+    estimators = _named("classifiers", classifiers, _classifier_name)
+    experiments = checks.whole_number("experiments", experiments)
+    partitions = checks.whole_number("partitions", partitions)
+    size_list = _ascending("sizes", sizes, limits.POOL_VALUES)
+    epochs = _ascending("checkpoints", checkpoints, limits.EPOCHS)
+    binormal = checks.one_of("measure", measure, ["mann-whitney", "binormal"]) == "binormal"
+    scheduler.workers(n_jobs)
+    if (ratio := negatives_per_positive) is not None:
+        ratio = checks.number("negatives_per_positive", ratio, 0, 1e6)
+    samplers = [
+        sampler(
+            name,
+            origin,
+            sizes=size_list,
+            pool=checks.whole_number("pool", pool, 1, limits.POOL_VALUES),
+            ratio=ratio,
+            seed=checks.seed(seed),
+            select=None if select is None else checks.whole_number("select", select),
+        )
+        for name, origin in origins.items()
+    ]
+    pairs = [
+        (s, name, learner(c, s, epochs, binormal))
+        for s in samplers
+        for name, c in estimators.items()
+    ]
+    fits = experiments * partitions * sum(len(s.sizes) * len(way.epochs) for s, _, way in pairs)
+    limits.require(fits, limits.FITS, "fits in a sweep", "Divide it into several.")
+    grids = [Grid(*pair, experiments, partitions) for pair in pairs]
+    fill(grids, n_jobs)
+    return SweepResult(tuple(curve for grid in grids for curve in _curves(grid)))
+
+
+def _curves(grid: Grid) -> list[Curve]:
+    source, origin = grid.sampler, grid.sampler.origin
+    n_negative, n_positive = np.array(source.sizes).T
+    population = origin if isinstance(origin, Population) else None
+    return [
+        Curve(
+            source.name,
+            grid.name,
+            epochs,
+            n_positive,
+            n_negative,
+            aucs[..., :2],
+            population,
+            aucs[..., 2] if grid.learner.binormal else None,
+        )
+        for epochs, aucs in zip(grid.learner.epochs, np.moveaxis(grid.aucs, 3, 0), strict=True)
+    ]
+
+
+def _named(what: str, given: Any, name_of: Callable[[Any], str]) -> dict[str, Any]:
+    items = given if isinstance(given, list | tuple) else [given]
+    if isinstance(given, Mapping):
+        items = list(given.values())
+    if not items:
+        raise ValueError(f"{what} is empty. Give at least one.")
+    names = [name_of(item) for item in items]  # which also checks each item
+    if isinstance(given, Mapping):
+        names = [str(name) for name in given]
+    named: dict[str, Any] = {}
+    for name, item in zip(names, items, strict=True):
+        unique, copy = name, 1
+        while unique in named:
+            copy += 1
+            unique = f"{name} #{copy}"
+        named[unique] = item
+    return named
+
+
+def _source_name(source: Any) -> str:
+    if not isinstance(source, Population | Dataset):
+        raise TypeError(
+            f"A source must be a population or a Dataset, not {type(source).__name__}. "
+            "For arrays, use aucplan.Dataset(X, y)."
+        )
+    return source.name
+
+
+def _classifier_name(classifier: Any) -> str:
+    if hasattr(classifier, "steps"):
+        return " + ".join(_classifier_name(step) for _, step in classifier.steps)
+    return " ".join(repr(classifier).split()).removesuffix("()")
+
+
+def _ascending(name: str, given: int | Iterable[int] | None, high: int) -> list[int] | None:
+    if given is None:
+        return None
+    items = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    values = sorted({checks.whole_number(f"Each of {name}", item, 1, high) for item in items})
+    if not values:
+        raise ValueError(f"{name} is empty. Give at least one, or leave it out.")
+    return values

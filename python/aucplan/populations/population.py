@@ -1,0 +1,43 @@
+"""A simulated population."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import _core, checks, limits
+
+Distribution = dict[str, Any]  # as the engine reads it
+
+
+@dataclass(frozen=True, eq=False)
+class Population:
+    """Two classes to draw cases from. The functions in `aucplan.populations` make them."""
+
+    name: str
+    n_features: int
+    classes: tuple[Distribution, Distribution] = field(repr=False)
+    _find_optimum: Callable[[], float] = field(repr=False)
+
+    @cached_property
+    def optimal_auc(self) -> float:
+        """The AUC of the likelihood ratio, which no classifier exceeds."""
+        return float(self._find_optimum())
+
+    def sample(self, n: int, seed: int = 0) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
+        """X and y for `n` negative cases followed by `n` positive ones."""
+        n = checks.whole_number("n", n)
+        self.check_pool(2 * n)
+        source = _core.Source.population(self.classes, (n, n), checks.seed(seed), None)
+        return np.concatenate(source.pool(0)), np.repeat([False, True], n)
+
+    def check_pool(self, cases: int) -> None:
+        what = "values (cases x features) in a pool"
+        limits.require(cases * self.n_features, limits.POOL_VALUES, what, "Draw fewer cases.")
+
+
+def feature_count(k: int) -> int:
+    return checks.whole_number("k", k, 1, limits.FEATURES)

@@ -1,0 +1,231 @@
+//! Linear and quadratic discriminants (Chan et al. 1999, eq. 4 and 6), with unbiased covariances
+//! and the training classes' shares as priors.
+
+use faer::dyn_stack::{MemBuffer, MemStack};
+use faer::linalg::cholesky::llt;
+use faer::{Mat, MatMut, Par};
+
+use super::Failure;
+use super::model::Quadric;
+use super::moments::Moments;
+use crate::sampling::partition::Partition;
+use crate::sampling::pool::{Pool, Selection};
+
+/// A feature is dependent if those before it leave less than this share of its variance.
+const DEPENDENT: f64 = 1e-10;
+/// The variance given to a dependent feature, which takes it out of the discriminant.
+const BOUNDLESS: f64 = 1e100;
+
+#[derive(Clone, Copy)]
+pub enum Shrinkage {
+    /// The weight of the diagonal, from 0 to 1.
+    Fixed(f64),
+    LedoitWolf,
+}
+
+pub struct Discriminant {
+    pub quadratic: bool,
+    pub shrinkage: Shrinkage,
+}
+
+impl Discriminant {
+    /// The log-odds about the pool's centre, and the features left out as redundant.
+    pub fn fit(
+        &self,
+        pool: &Pool,
+        partition: &Partition,
+    ) -> Result<(Quadric, Vec<usize>), Failure> {
+        let (training, held_out) = (partition.training(), partition.held_out());
+        let moments = [0, 1].map(|c| pool.rows()[c].moments(training[c], held_out[c]));
+        let factor = |class| self.factor(pool, training, &moments, class);
+        let log_prior = (moments[1].count / moments[0].count).ln();
+        let [mean0, mean1] = [&moments[0].mean, &moments[1].mean];
+        if !self.quadratic {
+            let pooled = factor(None)?;
+            let linear = pooled.solve(mean1.iter().zip(mean0).map(|(a, b)| a - b).collect());
+            let bias = log_prior - 0.5 * (dot(&linear, mean0) + dot(&linear, mean1));
+            return Ok((Quadric { bias, linear, quadratic: Vec::new() }, pooled.dependent));
+        }
+        let (class0, class1) = (factor(Some(0))?, factor(Some(1))?);
+        let (weights0, weights1) = (class0.solve(mean0.clone()), class1.solve(mean1.clone()));
+        let (precision0, precision1) = (class0.inverse(), class1.inverse());
+        let mut quadratic = Vec::with_capacity(mean0.len() * (mean0.len() + 1) / 2);
+        for i in 0..mean0.len() {
+            quadratic.extend((0..i).map(|j| precision0[(i, j)] - precision1[(i, j)]));
+            quadratic.push(0.5 * (precision0[(i, i)] - precision1[(i, i)]));
+        }
+        let bias = log_prior
+            + 0.5 * (dot(&weights0, mean0) - dot(&weights1, mean1))
+            + class0.log_volume_ratio(&class1);
+        let linear = weights1.iter().zip(&weights0).map(|(a, b)| a - b).collect();
+        Ok((Quadric { bias, linear, quadratic }, class0.dependent))
+    }
+
+    /// Factors the covariance of one class, or the pooled covariance.
+    fn factor(
+        &self,
+        pool: &Pool,
+        training: Selection,
+        moments: &[Moments; 2],
+        class: Option<usize>,
+    ) -> Result<Factor, Failure> {
+        let classes = class.map_or(0..2, |class| class..class + 1);
+        let freedom: f64 = moments[classes.clone()].iter().map(|m| m.count - 1.0).sum();
+        let mut scatter = match class {
+            Some(class) => moments[class].scatter.clone(),
+            None => &moments[0].scatter + &moments[1].scatter,
+        };
+        let weight = match self.shrinkage {
+            Shrinkage::Fixed(weight) => weight,
+            Shrinkage::LedoitWolf => ledoit_wolf(pool, training, moments, classes, &scatter),
+        };
+        if weight > 0.0 {
+            shrink(&mut scatter, weight, moments, freedom);
+        }
+        let factor = Factor::new(scatter, freedom.max(1.0));
+        let independent = pool.features() - factor.dependent.len();
+        if weight == 0.0 && independent as f64 > freedom {
+            return Err(Failure::Singular { class, feature: freedom.max(0.0) as usize });
+        }
+        if !factor.dependent.is_empty() {
+            // A feature that is dependent over all training cases says nothing. Any other one
+            // gives a class a density of zero volume.
+            let k = pool.features();
+            let total = Mat::from_fn(k, k, |i, j| total_scatter(moments, i, j));
+            let redundant = Factor::new(total, 1.0).dependent;
+            if let Some(&feature) = factor.dependent.iter().find(|i| !redundant.contains(i)) {
+                return Err(Failure::Singular { class, feature });
+            }
+        }
+        Ok(factor)
+    }
+}
+
+/// An entry of the scatter matrix of both classes about their common mean.
+fn total_scatter([a, b]: &[Moments; 2], i: usize, j: usize) -> f64 {
+    let gap = |i: usize| {
+        let gap = b.mean[i] - a.mean[i];
+        if gap.abs() > 1e-12 * a.mean[i].abs() { gap } else { 0.0 }
+    };
+    a.scatter[(i, j)]
+        + b.scatter[(i, j)]
+        + gap(i) * gap(j) * a.count * b.count / (a.count + b.count)
+}
+
+/// Moves a scatter matrix towards its diagonal, which no unit can affect. A feature that is
+/// constant here moves towards its variance over both classes.
+fn shrink(scatter: &mut Mat<f64>, weight: f64, moments: &[Moments; 2], freedom: f64) {
+    let total_freedom = moments[0].count + moments[1].count - 1.0;
+    for j in 0..scatter.ncols() {
+        let column = &mut scatter.col_as_slice_mut(j)[j..];
+        column[1..].iter_mut().for_each(|cell| *cell *= 1.0 - weight);
+        if column[0] == 0.0 {
+            column[0] = weight * total_scatter(moments, j, j) * freedom / total_freedom;
+        }
+    }
+}
+
+/// The weight b² / d² of Ledoit and Wolf (2004), for standardised residuals from the class means.
+fn ledoit_wolf(
+    pool: &Pool,
+    training: Selection,
+    moments: &[Moments; 2],
+    classes: std::ops::Range<usize>,
+    scatter: &Mat<f64>,
+) -> f64 {
+    let reciprocal = |i| if scatter[(i, i)] > 0.0 { scatter[(i, i)].recip() } else { 0.0 };
+    let inverse: Vec<f64> = (0..pool.features()).map(reciprocal).collect();
+    let varying = inverse.iter().filter(|&&inverse| inverse > 0.0).count() as f64;
+    let mut squared_correlations = 0.0;
+    for (j, across) in inverse.iter().enumerate() {
+        let below = scatter.col_as_slice(j).iter().zip(&inverse).skip(j + 1);
+        squared_correlations += 2.0 * below.map(|(s, down)| (s * down) * (s * across)).sum::<f64>();
+    }
+    let (mut count, mut fourth_powers) = (0.0, 0.0);
+    for class in classes {
+        let centre = pool.layout().centre.iter().zip(&moments[class].mean);
+        let mean: Vec<f64> = centre.map(|(centre, mean)| centre + mean).collect();
+        for &position in training[class] {
+            let terms = pool.case(class, position).iter().zip(&mean).zip(&inverse);
+            fourth_powers += terms.map(|((x, m), w)| (x - m) * (x - m) * w).sum::<f64>().powi(2);
+        }
+        count += moments[class].count;
+    }
+    let error = fourth_powers - (varying + squared_correlations) / count;
+    if error < squared_correlations { (error / squared_correlations).max(0.0) } else { 1.0 }
+}
+
+/// A covariance as D⁻¹ L L' D⁻¹, with L L' its correlation matrix: no tolerance depends on units.
+struct Factor {
+    lower: Mat<f64>,
+    /// The diagonal of D: 1 / standard deviation, or 0 for a dependent feature.
+    scale: Vec<f64>,
+    dependent: Vec<usize>,
+}
+
+impl Factor {
+    fn new(mut lower: Mat<f64>, freedom: f64) -> Self {
+        let k = lower.nrows();
+        let root = |i| if lower[(i, i)] > 0.0 { lower[(i, i)].sqrt().recip() } else { 0.0 };
+        let mut scale: Vec<f64> = (0..k).map(root).collect();
+        for (j, across) in scale.iter().enumerate() {
+            let column = lower.col_as_slice_mut(j).iter_mut().zip(&scale).skip(j);
+            column.for_each(|(cell, down)| *cell = *cell * down * across);
+        }
+        let regularisation = llt::factor::LltRegularization {
+            dynamic_regularization_delta: BOUNDLESS,
+            dynamic_regularization_epsilon: DEPENDENT,
+        };
+        let scratch =
+            llt::factor::cholesky_in_place_scratch::<f64>(k, Par::Seq, Default::default());
+        let outcome = llt::factor::cholesky_in_place(
+            lower.as_mut(),
+            regularisation,
+            Par::Seq,
+            MemStack::new(&mut MemBuffer::new(scratch)),
+            Default::default(),
+        );
+        // Only overflow can fail the factoring; NaN carries that on to the scores.
+        let root_freedom = if outcome.is_ok() { freedom.sqrt() } else { f64::NAN };
+        scale.iter_mut().for_each(|scale| *scale *= root_freedom);
+        let dependent: Vec<usize> = (0..k).filter(|&i| lower[(i, i)] > 2.0).collect();
+        dependent.iter().for_each(|&i| scale[i] = 0.0);
+        Factor { lower, scale, dependent }
+    }
+
+    /// The inverse covariance times `vector`.
+    fn solve(&self, mut vector: Vec<f64>) -> Vec<f64> {
+        let rescale =
+            |vector: &mut [f64]| vector.iter_mut().zip(&self.scale).for_each(|(x, s)| *x *= s);
+        rescale(&mut vector);
+        let column = MatMut::from_column_major_slice_mut(&mut vector, self.scale.len(), 1);
+        llt::solve::solve_in_place(self.lower.as_ref(), column, Par::Seq, MemStack::new(&mut []));
+        rescale(&mut vector);
+        vector
+    }
+
+    /// The lower triangle of the inverse covariance.
+    fn inverse(&self) -> Mat<f64> {
+        let k = self.scale.len();
+        let mut inverse = Mat::zeros(k, k);
+        let mut scratch = MemBuffer::new(llt::inverse::inverse_scratch::<f64>(k, Par::Seq));
+        let stack = MemStack::new(&mut scratch);
+        llt::inverse::inverse(inverse.as_mut(), self.lower.as_ref(), Par::Seq, stack);
+        for (j, across) in self.scale.iter().enumerate() {
+            let column = inverse.col_as_slice_mut(j).iter_mut().zip(&self.scale);
+            column.for_each(|(cell, down)| *cell = *cell * down * across);
+        }
+        inverse
+    }
+
+    /// Half the log of this determinant over the other's.
+    fn log_volume_ratio(&self, other: &Factor) -> f64 {
+        let side = |factor: &Factor, i| factor.lower[(i, i)] / factor.scale[i];
+        let kept = (0..self.scale.len()).filter(|&i| self.scale[i] * other.scale[i] != 0.0);
+        kept.map(|i| (side(self, i) / side(other, i)).ln()).sum()
+    }
+}
+
+fn dot(a: &[f64], b: &[f64]) -> f64 {
+    a.iter().zip(b).map(|(a, b)| a * b).sum()
+}

@@ -1,0 +1,170 @@
+//! Trains sigmoid networks in batches, with checkpoints and, if asked, the protocol of Woods and
+//! Bowyer (1997): a validation split, the best weights kept, early stopping and restarts.
+
+mod kernel;
+mod lesson;
+mod order;
+#[cfg(test)]
+mod tests;
+mod wide;
+
+use fearless_simd::Level;
+use rand::RngExt;
+
+use super::model::Layer;
+use crate::interrupt::{Interrupt, Interrupted};
+use crate::random::{Purpose, stream};
+use kernel::{Lanes, Shape};
+pub use lesson::Lesson;
+use order::EpochOrder;
+
+/// Weight updates, in one lane, between two polls for an interrupt.
+const WORK_PER_POLL: usize = 1 << 19;
+
+pub struct Training {
+    pub hidden: Vec<usize>,
+    /// Ascending epochs after which a network is recorded. Training ends at the last.
+    pub checkpoints: Vec<usize>,
+    pub rate: f64,
+    pub momentum: f64,
+    /// `None` gives each class the same total weight.
+    pub class_weights: Option<[f64; 2]>,
+    /// The share of the training cases that is kept aside to judge each epoch.
+    pub validation: Option<f64>,
+    /// With validation, a network stops after this many epochs without gain.
+    pub patience: usize,
+    pub restarts: usize,
+    pub seed: u64,
+}
+
+/// A network on z-scores.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Snapshot {
+    pub layers: Vec<Layer>,
+    pub epoch: usize,
+    /// The squared error that chose it: on validation cases, or on training cases to choose among
+    /// restarts. 0 if there was no choice, and infinite if training diverged.
+    pub error: f64,
+}
+
+impl Training {
+    /// For each lesson and checkpoint, the best network so far of any restart.
+    pub fn train(
+        &self,
+        level: Level,
+        lessons: &[Lesson],
+        order_seed: u64,
+        interrupt: Interrupt,
+    ) -> Result<Vec<Vec<Snapshot>>, Interrupted> {
+        let widths = [&[lessons[0].features()], &self.hidden[..], &[1]].concat();
+        let longest = |part: usize| lessons.iter().map(|l| l.counts()[part]).max().unwrap_or(0);
+        let (fitted, judged) = (longest(0), longest(1));
+        // Rows hold the cases to fit, the validation cases, and a blank.
+        let shape =
+            Shape { widths: &widths, rows: fitted + judged + 1, momentum: self.momentum as f32 };
+        let mut best: Vec<Vec<Snapshot>> = Vec::new();
+        let mut waiting = 0..lessons.len() * self.restarts;
+        while !waiting.is_empty() {
+            let mut lanes = kernel::lanes(level, &shape, waiting.len());
+            let networks: Vec<usize> = waiting.by_ref().take(lanes.count()).collect();
+            for (lane, network) in networks.iter().enumerate() {
+                interrupt()?;
+                let lesson = &lessons[network / self.restarts];
+                let weights = initial_weights(&widths, lesson.seed, network % self.restarts);
+                lanes.set_weights(lane, &weights);
+                lesson.load(&mut *lanes, lane, fitted);
+            }
+            let weights: usize = widths.windows(2).map(|pair| (pair[0] + 1) * pair[1]).sum();
+            let mut batch = Batch { lanes, rows_per_poll: WORK_PER_POLL / weights + 1, interrupt };
+            let histories = self.run(&mut batch, networks.len(), [fitted, judged], order_seed)?;
+            for (network, history) in networks.into_iter().zip(histories) {
+                match best.get_mut(network / self.restarts) {
+                    None => best.push(history),
+                    Some(best) => {
+                        best.iter_mut().zip(history).for_each(|(best, new)| best.keep_better(new))
+                    }
+                }
+            }
+        }
+        Ok(best)
+    }
+
+    /// Each network's snapshot at each checkpoint.
+    fn run(
+        &self,
+        batch: &mut Batch,
+        networks: usize,
+        [fitted, judged]: [usize; 2],
+        order_seed: u64,
+    ) -> Result<Vec<Vec<Snapshot>>, Interrupted> {
+        let rows: Vec<u32> = (0..=(fitted + judged) as u32).collect();
+        let judges = match (self.validation, self.restarts) {
+            (None, 2..) => &rows[..],
+            _ => &rows[fitted..],
+        };
+        let unjudged = Snapshot { layers: Vec::new(), epoch: 0, error: f64::INFINITY };
+        let (mut kept, mut histories) = (vec![unjudged; networks], vec![Vec::new(); networks]);
+        let (mut order, mut epoch) = (EpochOrder::default(), 0);
+        for &checkpoint in &self.checkpoints {
+            while epoch < checkpoint && kept.iter().any(|kept| self.continues(kept, epoch)) {
+                batch.run(order.shuffled(order_seed, epoch, fitted), self.rate, &mut [])?;
+                if self.validation.is_some() || epoch + 1 == checkpoint {
+                    let mut errors = vec![0.0; networks];
+                    batch.run(judges, 0.0, &mut errors)?;
+                    for (lane, (kept, error)) in kept.iter_mut().zip(errors).enumerate() {
+                        let gains = error < kept.error && self.continues(kept, epoch);
+                        if gains || self.validation.is_none() {
+                            *kept = Snapshot::new(batch.lanes.weights(lane), epoch + 1, error);
+                        }
+                    }
+                }
+                epoch += 1;
+            }
+            histories.iter_mut().zip(&kept).for_each(|(history, kept)| history.push(kept.clone()));
+        }
+        Ok(histories)
+    }
+
+    fn continues(&self, kept: &Snapshot, epochs_done: usize) -> bool {
+        self.validation.is_none() || epochs_done < kept.epoch + self.patience
+    }
+}
+
+impl Snapshot {
+    fn new(layers: Vec<Layer>, epoch: usize, error: f64) -> Self {
+        let finite = layers.iter().flat_map(|layer| &layer.weights).all(|w| w.is_finite());
+        Snapshot { layers, epoch, error: if finite { error } else { f64::INFINITY } }
+    }
+
+    fn keep_better(&mut self, other: Snapshot) {
+        if other.error < self.error {
+            *self = other;
+        }
+    }
+}
+
+struct Batch<'a> {
+    lanes: Box<dyn Lanes>,
+    rows_per_poll: usize,
+    interrupt: Interrupt<'a>,
+}
+
+impl Batch<'_> {
+    fn run(&mut self, rows: &[u32], rate: f64, errors: &mut [f64]) -> Result<(), Interrupted> {
+        for rows in rows.chunks(self.rows_per_poll) {
+            (self.interrupt)()?;
+            self.lanes.run(rows, rate as f32, errors);
+        }
+        Ok(())
+    }
+}
+
+/// Weights and biases from U(-0.5, 0.5).
+fn initial_weights(widths: &[usize], seed: u64, restart: usize) -> Vec<Layer> {
+    let mut random = stream(seed, Purpose::Weights, &[restart as u64]);
+    let mut layer = |inputs: usize, nodes: usize| {
+        let weights = (0..(inputs + 1) * nodes).map(|_| f64::from(random.random::<f32>() - 0.5));
+        Layer { inputs, weights: weights.collect() }
+    };
+    widths.windows(2).map(|pair| layer(pair[0], pair[1])).collect()
+}

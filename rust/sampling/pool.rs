@@ -1,0 +1,111 @@
+//! The cases of one experiment, which its partitions divide into training and held-out cases.
+
+use std::collections::BTreeMap;
+use std::sync::OnceLock;
+
+use super::layout::Layout;
+
+/// Some of a pool's cases: for each class, their positions in it.
+pub type Selection<'a> = [&'a [u32]; 2];
+
+/// The positions of one patient's cases in each class.
+pub type Patient = [Vec<u32>; 2];
+
+pub struct Pool {
+    features: usize,
+    /// For each class, case after case. NaN is a missing value.
+    values: [Vec<f64>; 2],
+    has_missing: bool,
+    /// The patient of each case, if cases are grouped.
+    groups: Option<[Vec<u32>; 2]>,
+    strata: OnceLock<[Vec<Patient>; 3]>,
+    layout: OnceLock<Layout>,
+}
+
+impl Pool {
+    pub fn new(features: usize, values: [Vec<f64>; 2]) -> Self {
+        let any_nan = |class: &Vec<f64>| class.iter().fold(false, |any, x| any | x.is_nan());
+        let has_missing = values.iter().any(any_nan);
+        let (strata, layout) = Default::default();
+        Pool { features, values, has_missing, groups: None, strata, layout }
+    }
+
+    /// Sorts a row-major table into classes. Each class keeps the order of its rows.
+    pub fn from_table(table: &[f64], labels: &[bool], groups: Option<&[u32]>) -> Self {
+        let features = table.len() / labels.len();
+        let values = by_class(table, features, labels);
+        Pool { groups: groups.map(|ids| by_class(ids, 1, labels)), ..Pool::new(features, values) }
+    }
+
+    pub fn subset(&self, cases: Selection) -> Self {
+        let values = [0, 1].map(|class| gather(&self.values[class], self.features, cases[class]));
+        let groups = self.groups.as_ref().map(|ids| [0, 1].map(|c| gather(&ids[c], 1, cases[c])));
+        Pool { groups, ..Pool::new(self.features, values) }
+    }
+
+    /// The same cases with other features.
+    pub fn with_values(&self, features: usize, values: [Vec<f64>; 2]) -> Self {
+        Pool { groups: self.groups.clone(), ..Pool::new(features, values) }
+    }
+
+    pub fn features(&self) -> usize {
+        self.features
+    }
+
+    pub fn counts(&self) -> [usize; 2] {
+        [0, 1].map(|class| self.values[class].len() / self.features)
+    }
+
+    pub fn has_missing(&self) -> bool {
+        self.has_missing
+    }
+
+    pub fn values(&self, class: usize) -> &[f64] {
+        &self.values[class]
+    }
+
+    #[inline]
+    pub fn case(&self, class: usize, position: u32) -> &[f64] {
+        &self.values[class][position as usize * self.features..][..self.features]
+    }
+
+    pub fn layout(&self) -> &Layout {
+        self.layout.get_or_init(|| Layout::new(self))
+    }
+
+    /// If cases are grouped: the patients with only negative cases, only positive cases, and both.
+    pub fn strata(&self) -> Option<&[Vec<Patient>; 3]> {
+        let groups = self.groups.as_ref()?;
+        Some(self.strata.get_or_init(|| {
+            let mut patients = BTreeMap::<u32, Patient>::new();
+            for (class, ids) in groups.iter().enumerate() {
+                for (position, &id) in (0..).zip(ids) {
+                    patients.entry(id).or_default()[class].push(position);
+                }
+            }
+            let mut strata: [Vec<Patient>; 3] = Default::default();
+            for patient in patients.into_values() {
+                let only = (0..2).find(|class| patient[1 - class].is_empty());
+                strata[only.unwrap_or(2)].push(patient);
+            }
+            strata
+        }))
+    }
+}
+
+fn by_class<T: Copy>(rows: &[T], width: usize, labels: &[bool]) -> [Vec<T>; 2] {
+    let positives = labels.iter().filter(|&&label| label).count();
+    let mut classes = [labels.len() - positives, positives].map(|n| Vec::with_capacity(n * width));
+    for (row, &label) in rows.chunks_exact(width).zip(labels) {
+        classes[usize::from(label)].extend_from_slice(row);
+    }
+    classes
+}
+
+fn gather<T: Copy>(rows: &[T], width: usize, positions: &[u32]) -> Vec<T> {
+    let mut gathered = Vec::with_capacity(positions.len() * width);
+    for &position in positions {
+        gathered.extend_from_slice(&rows[position as usize * width..][..width]);
+    }
+    gathered
+}
