@@ -48,8 +48,8 @@ def sweep(
         select: Each fit keeps this many features, chosen on its training cases by t statistic.
         measure: "mann-whitney", or "binormal" for the maximum-likelihood Az.
     """
-    origins = _named("sources", sources, _source_name)
-    estimators = _named("classifiers", classifiers, _classifier_name)
+    origins = _by_name("sources", sources, _source_name)
+    estimators = _by_name("classifiers", classifiers, classifier_name)
     experiments = checks.whole_number("experiments", experiments)
     partitions = checks.whole_number("partitions", partitions)
     size_list = _ascending("sizes", sizes, limits.POOL_VALUES)
@@ -101,7 +101,7 @@ def _curves(grid: Grid) -> list[Curve]:
     ]
 
 
-def _named(what: str, given: Any, name_of: Callable[[Any], str]) -> dict[str, Any]:
+def _by_name(what: str, given: Any, name_of: Callable[[Any], str]) -> dict[str, Any]:
     items = given if isinstance(given, list | tuple) else [given]
     if isinstance(given, Mapping):
         items = list(given.values())
@@ -110,14 +110,19 @@ def _named(what: str, given: Any, name_of: Callable[[Any], str]) -> dict[str, An
     names = [name_of(item) for item in items]  # which also checks each item
     if isinstance(given, Mapping):
         names = [str(name) for name in given]
-    named: dict[str, Any] = {}
+    return named(names, items)
+
+
+def named(names: Iterable[str], items: Iterable[Any]) -> dict[str, Any]:
+    """The items by name, with a name that repeats numbered."""
+    by_name: dict[str, Any] = {}
     for name, item in zip(names, items, strict=True):
         unique, copy = name, 1
-        while unique in named:
+        while unique in by_name:
             copy += 1
             unique = f"{name} #{copy}"
-        named[unique] = item
-    return named
+        by_name[unique] = item
+    return by_name
 
 
 def _source_name(source: Any) -> str:
@@ -129,9 +134,9 @@ def _source_name(source: Any) -> str:
     return source.name
 
 
-def _classifier_name(classifier: Any) -> str:
+def classifier_name(classifier: Any) -> str:
     if hasattr(classifier, "steps"):
-        return " + ".join(_classifier_name(step) for _, step in classifier.steps)
+        return " + ".join(classifier_name(step) for _, step in classifier.steps)
     return " ".join(repr(classifier).split()).removesuffix("()")
 
 

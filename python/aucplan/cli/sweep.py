@@ -1,0 +1,111 @@
+"""`aucplan sweep`: AUC against training size, from a study file."""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from cyclopts import Parameter
+
+from ..files import write_csv, write_text
+from .output import json_text, print_table
+from .run_options import RunOptions
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from ..curves.result import SweepResult
+    from ..curves.study import Study
+
+_Flag = Annotated[bool, Parameter(negative=())]
+_TABLES = ("table", "extrapolation", "crossovers", "intervals", "replicates")
+_MOST_ROWS = 40  # of the table on stdout
+
+
+def sweep(
+    study: Path,
+    /,
+    *,
+    output: Annotated[Path, Parameter(alias="-o")],
+    replicates: _Flag = False,
+    json: _Flag = False,
+    run: RunOptions | None = None,
+) -> None:
+    """AUC against training size. Run it again to resume or extend the study.
+
+    Args:
+        study: A TOML file of populations or tables, classifiers and sizes.
+        output: The folder for tables and figures, and for the store of finished fits.
+        replicates: Also write replicates.csv, with a row for each fit.
+        json: Print JSON.
+    """
+    from ..curves.study import read_study
+    from ..curves.sweep import sweep as run_sweep
+
+    plan = read_study(study)
+    for source in plan.sources.values():
+        if hasattr(source, "summary"):
+            print(source.summary(), file=sys.stderr)
+    paths = {name: output / f"{name}.csv" for name in _TABLES}
+    for path in paths.values():
+        if path.exists() and any(path.samefile(file) for file in plan.files):
+            raise ValueError(f"The results would replace your table {path}. Give -o a new folder.")
+
+    with (run or RunOptions()).connected() as n_jobs:
+        result = run_sweep(plan.sources, plan.classifiers, n_jobs=n_jobs, **plan.settings)
+        tables = _summaries(result, plan)
+    written = tables | ({"replicates": result.replicates()} if replicates else {})
+    for name, path in paths.items():
+        if name in written:
+            write_csv(path, written[name])
+        else:
+            path.unlink(missing_ok=True)  # it would describe an earlier study
+    _draw(result, output)
+
+    if json:
+        records = {name: table.to_dict("records") for name, table in tables.items()}
+        print(json_text(records | {"notes": result.notes}))
+    else:
+        _show(tables)
+        print(*result.notes, f"Tables and figures are in {output}.", sep="\n")
+
+
+def _summaries(result: SweepResult, plan: Study) -> dict[str, pd.DataFrame]:
+    tables = {"table": result.table(), "extrapolation": result.extrapolate(plan.min_size)}
+    if len(result.curves) > len(plan.sources):
+        tables["crossovers"] = result.crossovers(plan.min_size)
+    if plan.files and hasattr(result, "intervals"):
+        tables["intervals"] = result.intervals()
+    return tables
+
+
+def _show(tables: dict[str, pd.DataFrame]) -> None:
+    """For each source, its curves if they are few, and their limits."""
+    table, limits = tables["table"], tables["extrapolation"]
+    key = ["classifier", "epochs"] if table["epochs"].notna().any() else ["classifier"]
+    curves = [*key, "n_positive", "n_negative", "resub_auc", "holdout_auc", "holdout_se", "failed"]
+    shown = [(limits, [*key, "resub_limit", "holdout_limit", "note"])]
+    if len(table) <= _MOST_ROWS:
+        shown.insert(0, (table, curves))
+    for source in table["source"].unique():
+        print(source)
+        for frame, columns in shown:
+            rows = frame[frame["source"] == source]
+            print_table(rows.assign(epochs=rows["epochs"].astype(str))[columns])
+            print()
+
+
+def _draw(result: SweepResult, folder: Path) -> None:
+    """A panel for each source, against 1/N in one figure and N in another."""
+    from ..curves.plot import plot_curves
+    from ..report.page import new_figure, svg
+
+    sources = dict.fromkeys(curve.source for curve in result.curves)
+    for x, stem in (("1/N", "extrapolation"), ("N", "curves")):
+        figure = new_figure((8, 4 * len(sources)))
+        for row, source in enumerate(sources, 1):
+            curves = [curve for curve in result.curves if curve.source == source]
+            plot_curves(curves, figure.add_subplot(len(sources), 1, row), x, lines=x == "1/N")
+        write_text(folder / f"{stem}.svg", svg(figure))
+        figure.savefig(folder / f"{stem}.png", dpi=150)
