@@ -22,7 +22,7 @@ from .wording import option
 
 # Of two that fit equally well the earlier wins: commas and spaces also occur inside cells.
 _SEPARATORS = "\t;|, "
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp1251"]
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 _HEAD_LINES = 300
 _HEAD_CHARACTERS = 300_000
 _NO_MARK = "\x01"  # as the parser's decimal mark, it leaves every fraction as text
@@ -57,10 +57,10 @@ def read_delimited(
         return io.TextIOWrapper(io.BytesIO(data), encoding)
 
     try:
-        layout, header = _find_layout(_head(lines()), wanted)
+        head = _head(lines())
+        layout, header = _find_layout(head, wanted)
         names, width = _align(layout, header)
-        if len(data) * width > limits.MOST_CELLS:
-            limits.check_cells(data.count(b"\n") or data.count(b"\r"), width)
+        limits.check_cells(_count(data, "\n") or _count(data, "\r"), width)
         marks = _marks(layout, header)
         skipped = layout.lines_before[header.body]
         frame = _parse(
@@ -72,7 +72,11 @@ def read_delimited(
             header.body,
         )
         table = Table.of(frame, names + [""] * (width - len(names)), header.body + 1)
-        _refuse_short_rows(table, lambda: _after(lines(), skipped), layout.separator, names)
+        separators = _count(data, layout.separator) - "".join(head[:skipped]).count(
+            layout.separator
+        )
+        if layout.separator == " " or b'"' in data or separators != (width - 1) * len(frame):
+            _refuse_short_rows(table, lambda: _after(lines(), skipped), layout.separator, names)
     except (UnicodeError, LookupError) as error:
         raise ValueError(
             f"The file cannot be read as {encoding} text ({error}). Save it as UTF-8, or name its "
@@ -81,6 +85,13 @@ def read_delimited(
     table.marks |= marks
     table.notes += header.notes
     return table
+
+
+def _count(data: bytes, character: str) -> int:
+    """Several times faster than bytes.count."""
+    codes, block = np.frombuffer(data, np.uint8), 1 << 18
+    starts = range(0, len(codes), block)
+    return sum(int(np.count_nonzero(codes[at : at + block] == ord(character))) for at in starts)
 
 
 def _detect_encoding(data: bytes) -> str:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from . import values
 from .names import Names
-from .table import Table
+from .table import Table, transposed
 from .wording import listed, option, quoted
 
 
@@ -104,7 +104,7 @@ class Encoding:
         positions = {source.name: at for source, at in zip(self.sources, columns, strict=True)}
         for name, colon, code in (given.rpartition(":") for given in self.missing):
             table.mark_missing([f"{table.names[positions[name]] if name else ''}{colon}{code}"])
-        X = np.ascontiguousarray(encode_columns(table, self.sources, columns).T)
+        X = transposed(encode_columns(table, self.sources, columns))
         values.refuse_infinities(X, self.feature_names, table.rows)
         return X
 

@@ -11,7 +11,7 @@ from .encoding import Encoding, Source, encode_columns
 from .leaks import Identifier
 from .names import Columns, Names, several
 from .screening import Kind, classify, content, redundant
-from .table import Rows, Table
+from .table import Rows, Table, transposed
 from .values import categories, refuse_infinities
 from .wording import listed, quoted
 
@@ -55,7 +55,7 @@ def array_features(array: Any) -> Features:
     sources = [Source(f"x{column}", column) for column in range(X.shape[1])]
     refuse_infinities(X, [source.name for source in sources], range(len(X)))
     left_out: dict[Kind, list[str]] = {}
-    kept, sources = _drop_redundant(np.ascontiguousarray(X.T), sources, left_out)
+    kept, sources = _drop_redundant(transposed(X), sources, left_out)
     encoding = Encoding(tuple(sources), X.shape[1])
     return Features(
         X.take(kept, axis=1) if left_out else X, encoding, range(len(X)), _notes(left_out)
@@ -111,7 +111,7 @@ def table_features(
     encoded = encode_columns(table, sources, [source.position for source in sources], cure=True)
     refuse_infinities(encoded.T, [name for s in sources for name in s.feature_names], table.rows)
     kept, sources = _drop_redundant(encoded, sources, left_out)
-    X = np.ascontiguousarray((encoded if len(kept) == len(encoded) else encoded[kept]).T)
+    X = transposed(encoded if len(kept) == len(encoded) else encoded[kept])
     encoding = Encoding(
         tuple(sources), len(names), table.has_header, label, _codes(names, sources, missing)
     )

@@ -70,11 +70,11 @@ def find_header(rows: Sequence[Row], wanted: Sequence[str]) -> Header | None:
 
 
 def _matches(rows: Sequence[Row], index: int, wanted: set[str]) -> int:
-    """How many wanted names the row holds. What recurs further down is a value, not a name."""
+    """How many wanted names the row holds. What recurs in its column is a value, not a name."""
     row = rows[index]
     columns = [column for column, cell in enumerate(row) if fold(cell) in wanted]
     for column in columns[:1]:
-        if sum(other[column : column + 1] == [row[column]] for other in rows[index + 1 :]) > 1:
+        if sum(other[column : column + 1] == [row[column]] for other in rows) > 2:
             return 0
     return len({fold(row[column]) for column in columns})
 

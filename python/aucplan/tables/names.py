@@ -54,6 +54,7 @@ class Names(list[str]):
         copies: dict[str, int] = {}
         for index, cell in enumerate(header):
             name = unicodedata.normalize("NFC", " ".join(cell.split()))
+            name = name[1:-1] if name.startswith("'") and name.endswith("'") else name
             if not name or name.startswith("Unnamed: "):  # as pandas saves a column with no name
                 self.unnamed.add(index)
                 name = f"x{index}"

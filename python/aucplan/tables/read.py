@@ -41,7 +41,7 @@ def read_table(
             some columns, as in "insulin:0".
         decimal: "." or ",", for a file that leaves it in doubt.
         sheet: The workbook's sheet; by default, the first that has the label column.
-        encoding: The text encoding, if it is not UTF-8, UTF-16, or Western or Cyrillic Windows.
+        encoding: The text encoding, if it is not UTF-8, UTF-16, or Windows-1252.
     """
     position(label)  # refuses what is not a column, such as the labels themselves
     table, sha256 = load_table(

@@ -26,10 +26,16 @@ MISSING += _SPREADSHEET_ERRORS.split()
 _MISSING = frozenset(map(fold, MISSING))
 
 
-def is_missing(cell: object) -> bool:
-    if not isinstance(cell, str):
-        return cell is None
-    return not cell[-1:].isdigit() and fold(cell) in _MISSING  # quick for a million identifiers
+def is_missing(text: str) -> bool:
+    return fold(text) in _MISSING
+
+
+def transposed(matrix: NDArray[np.float64]) -> NDArray[np.float64]:
+    """A C-ordered copy, made in strips that stay in the cache."""
+    result, strip = np.empty(matrix.shape[::-1]), max(256, 16_384 // len(matrix))
+    for start in range(0, len(result), strip):
+        result[start : start + strip] = matrix[:, start : start + strip].T
+    return result
 
 
 @dataclass
@@ -65,6 +71,12 @@ class Cells:
         codes = self.spread(np.where(is_kept, is_kept.cumsum() - 1, -1), -1)
         return Cells(codes, [self.values[index] for index in np.flatnonzero(is_kept)])
 
+    def without_missing(self) -> Cells:
+        # No word for a missing value ends in a digit, which spares a million identifiers the test.
+        return self.keeping(
+            [type(it) is not str or it[-1:].isdigit() or not is_missing(it) for it in self.values]
+        )
+
     def take(self, rows: NDArray[Any]) -> Cells:
         taken = Cells(self.codes[rows], self.values)
         return taken.keeping(taken.counts > 0)
@@ -94,8 +106,7 @@ class Table:
                 numbers[index] = column.to_numpy()
             else:
                 numbers[index] = np.nan
-                cells = Cells.of(column)
-                texts[index] = cells.keeping([not is_missing(value) for value in cells.values])
+                texts[index] = Cells.of(column).without_missing()
         return cls(
             Names(header),
             numbers,

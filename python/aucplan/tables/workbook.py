@@ -16,7 +16,7 @@ from python_calamine import (
 
 from ..checks import suggestion
 from . import limits
-from .header import Header, find_header
+from .header import Header, Row, find_header
 from .names import fold
 from .table import Table
 from .wording import listed, option, quoted
@@ -45,7 +45,11 @@ def read_workbook(data: bytes, wanted: Sequence[str], sheet: str | None) -> Tabl
             head = [list(map(_text, row)) for row in _rows(page, _HEAD_ROWS)]
             if header := find_header(head, wanted):
                 found.append((page, header))
-                if wanted and header.matches == len(wanted):
+                if (
+                    wanted
+                    and header.matches == len(wanted)
+                    and not _is_codebook(head, header, wanted)
+                ):
                     break
     except (CalamineError, zipfile.BadZipFile) as error:
         raise ValueError(
@@ -69,6 +73,13 @@ def read_workbook(data: bytes, wanted: Sequence[str], sheet: str | None) -> Tabl
         )
     table.notes += header.notes
     return table
+
+
+def _is_codebook(head: list[Row], header: Header, wanted: Sequence[str]) -> bool:
+    """A list of the variables names the label too, but nothing repeats below it."""
+    column = list(map(fold, header.names)).index(fold(wanted[0]))
+    below = [row[column] for row in head[header.body :] if row[column]]
+    return len(wanted) == 1 and len(set(below)) == len(below)
 
 
 def _titles(book: CalamineWorkbook, sheet: str | None) -> list[str]:
