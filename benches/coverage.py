@@ -34,13 +34,25 @@ def exponential(noise, y, auc):
     return -np.log(ndtr(-noise)) * np.where(y, auc / (1 - auc), 1), auc
 
 
+def occult(noise, y, auc):
+    """Some positives look like negatives, and the others are obvious."""
+    is_obvious = y & (random.random(len(y)) < 2 * auc - 1)
+    return noise + 100 * is_obvious, auc
+
+
 def ratings(noise, y, auc):
     edges = np.array([-np.inf, *RATING_CUTS, np.inf])
     low, high = np.diff(ndtr(edges)), np.diff(ndtr(edges - math.sqrt(2) * ndtri(auc)))
     return RATING_CUTS.searchsorted(normal(1)(noise, y, auc)[0]), high @ (low.cumsum() - low / 2)
 
 
-SHAPES = {"normal": normal(1), "wide": normal(2), "exponential": exponential, "ratings": ratings}
+SHAPES = {
+    "normal": normal(1),
+    "wide": normal(2),
+    "exponential": exponential,
+    "occult": occult,
+    "ratings": ratings,
+}
 
 
 def independent(n_negative, n_positive):
@@ -76,7 +88,7 @@ def show(header, rows):
 
 
 def interval_coverage():
-    sizes = [(10, 10), (50, 10), (10, 50), (25, 25), (150, 150)]
+    sizes = [(10, 10), (200, 10), (10, 50), (25, 25), (150, 150)]
     designs = [(f"{n} negative, {m} positive", independent(n, m), SHAPES) for n, m in sizes]
     for patients, correlation, mixed in itertools.product((5, 10, 40), (0.3, 0.8), (False, True)):
         name = f"{patients} patients a class, 1-5 cases each"

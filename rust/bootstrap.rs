@@ -33,7 +33,7 @@ pub fn of_cases(
     })
 }
 
-/// Draws whole groups: apart, those with only negatives, with only positives and with both.
+/// Draws whole groups: each class apart, unless some group has both.
 /// `groups` numbers the group of each negative, then of each positive, from 0.
 pub fn of_groups(
     placements: [Vec<u32>; 2],
@@ -48,25 +48,37 @@ pub fn of_groups(
     for (class, groups) in groups.into_iter().enumerate() {
         groups.iter().for_each(|&group| classes_held[group as usize] |= 1 << class);
     }
-    let strata: [Vec<usize>; 3] =
-        [1, 2, 3].map(|held| (0..n_groups).filter(|&group| classes_held[group] == held).collect());
+    let holding = |classes| (0..n_groups).filter(|&g| classes_held[g] == classes).collect();
+    let strata: Vec<Vec<usize>> = if classes_held.contains(&0b11) {
+        vec![(0..n_groups).collect()]
+    } else {
+        vec![holding(0b01), holding(0b10)]
+    };
 
     let (mut drawn, mut counts) = (vec![0u64; n_groups], vec![0u64; n_runs]);
     repeat(resamples, runs[0].len() + runs[1].len(), seed, interrupt, |random| {
-        drawn.fill(0);
-        for stratum in &strata {
-            resample(random, stratum, |&group| drawn[group] += 1);
+        loop {
+            drawn.fill(0);
+            for stratum in &strata {
+                resample(random, stratum, |&group| drawn[group] += 1);
+            }
+            let weighted = |class: usize| {
+                let weights = groups[class].iter().map(|&group| drawn[group as usize]);
+                runs[class].iter().map(|&run| run as usize).zip(weights)
+            };
+            counts.fill(0);
+            weighted(0).for_each(|(run, weight)| counts[run] += weight);
+            let negatives = counts_to_placements(&mut counts);
+            let (mut twice_wins, mut positives) = (0, 0);
+            for (run, weight) in weighted(1) {
+                twice_wins += weight * counts[run];
+                positives += weight;
+            }
+            // A resample without one of the classes is drawn again.
+            if negatives > 0 && positives > 0 {
+                break twice_wins as f64 / (2.0 * negatives as f64 * positives as f64);
+            }
         }
-        let weighted = |class: usize| {
-            let weights = groups[class].iter().map(|&group| drawn[group as usize]);
-            runs[class].iter().map(|&run| run as usize).zip(weights)
-        };
-        counts.fill(0);
-        weighted(0).for_each(|(run, weight)| counts[run] += weight);
-        let negatives = counts_to_placements(&mut counts);
-        let (twice_wins, positives) = weighted(1)
-            .fold((0, 0), |(wins, all), (run, weight)| (wins + weight * counts[run], all + weight));
-        twice_wins as f64 / (2.0 * negatives as f64 * positives as f64)
     })
 }
 

@@ -17,6 +17,7 @@ const MOST_REFERENCES: usize = 5 * MOST_BUCKETS / 2;
 const MOST_SPILLED: usize = 24;
 const MOST_UNRESOLVED: usize = 4;
 
+/// Filled from the back, in no order.
 #[derive(Clone, Copy)]
 #[repr(align(32))]
 struct Remainders([i16; SLOTS]);
@@ -56,7 +57,7 @@ pub fn fill<S: Simd>(
     if references.len() > MOST_REFERENCES {
         return false;
     }
-    let n_buckets = (references.len() * 2 / 5 + 8).min(MOST_BUCKETS);
+    let n_buckets = (references.len() / 2 + 8).min(MOST_BUCKETS);
     let Some(map) = sample.smooth_bulk().and_then(|bulk| Map::new(bulk, n_buckets)) else {
         return false;
     };
@@ -95,9 +96,8 @@ pub fn place<S: Simd>(
     placements: &mut [u32; BATCH],
 ) -> bool {
     table.map.apply(simd, queries, &mut table.keys);
-    let mut unresolved = 0;
     let eights = placements.as_chunks_mut::<8>().0.iter_mut().zip(table.keys.as_chunks::<8>().0);
-    let mut doubtful = 0u32;
+    let mut doubtful = 0u32; // a bit for each eight queries, set if one shares a reference's key
     for (i, (placements, keys)) in eights.take(queries.len().div_ceil(8)).enumerate() {
         let mut equal = mask16x16::splat(simd, false);
         for lane in 0..8 {
@@ -111,6 +111,7 @@ pub fn place<S: Simd>(
     if !table.spilled.is_empty() {
         pairs::add(simd, &table.spilled, queries, placements);
     }
+    let mut unresolved = 0;
     while doubtful != 0 {
         let first = 8 * doubtful.trailing_zeros() as usize;
         doubtful &= doubtful - 1;
@@ -153,6 +154,7 @@ fn remainder(key: &Key) -> i16 {
 struct Map {
     scale: f64,
     offset: f64,
+    /// A quarter of the range of keys, less a margin for rounding.
     quarter: f32,
 }
 
@@ -181,6 +183,7 @@ impl Map {
         let front = f64x8::from_slice(simd, &scores[..8]).mul_add(self.scale, self.offset);
         let back = f64x8::from_slice(simd, &scores[8..]).mul_add(self.scale, self.offset);
         let t = simd.narrow_f64x8(front, back);
+        // key / quarter - 2 is t for |t| < 1, and beyond that ±(2 - 1 / |t|).
         let quarter = f32x16::splat(simd, self.quarter);
         let stretch = quarter * 2.0 - quarter / t.abs().max(1.0);
         let keys: i32x16<S> = t.max(-1.0).min(1.0).mul_add(stretch, quarter * 2.0).to_int();

@@ -43,7 +43,8 @@ pub fn about<'a, S: Simd>(
     if spare.len() < n {
         *spare = vec![0.0; n]; // unlike `resize`, this touches no page that stays unused
     }
-    let spare = &mut spare[..n];
+    let unused = spare.len() - n;
+    let spare = &mut spare[unused..];
     let (mut low, mut high) = (0, n);
     for first in (0..n / 4).map(|i| 4 * i) {
         let four = f64x4::from_slice(simd, &scores[first..first + 4]);

@@ -151,6 +151,8 @@ def test_bad_input_is_named(function, y, scores, message):
 def test_the_column_with_a_gap_is_named():
     with pytest.raises(ValueError, match="column 'b' are missing"):
         ap.auc([0, 1], pd.DataFrame({"a": [1, 2], "b": [1, np.nan]}))
+    with pytest.raises(TypeError, match="column 'id' must be real numbers"):
+        ap.auc([0, 1], pd.DataFrame({"a": [1, 2], "id": ["x", "y"]}))
 
 
 def test_other_dtypes_are_not_copied_twice():

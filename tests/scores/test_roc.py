@@ -148,6 +148,11 @@ def test_copies_of_a_patient_add_nothing(copies, gap):
     assert drawn[0] == pytest.approx(drawn[1], abs=0.02)
 
 
+def test_bootstrap_of_few_mixed_patients_varies_and_keeps_both_classes():
+    curve = ap.roc([0, 0, 1, 1], [3, 1, 2, 4], groups=list("abbc"))
+    assert tuple(curve.interval(method="bootstrap")) == (pytest.approx(1 / 3), 1)
+
+
 def test_a_class_in_one_group_has_no_variance():
     with pytest.raises(ValueError, match="all 2 positive cases are in one"):
         ap.roc([0, 0, 1, 1], [1, 3, 2, 4], groups=list("abcc")).interval()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -24,30 +25,38 @@ def auc(y: ArrayLike, scores: ArrayLike, positive: object = None) -> Any:
     if positive is None and (area := _core.plain_auc(y, scores)) is not None:
         return area
     labels, _ = labels_and_groups(y, positive, None, scores=scores)
+    if _is_mixed_frame(scores):
+        # One array for all columns could round some of them.
+        return np.array([_named_auc(labels, name, column) for name, column in _columns(scores)])
     array = score_array(scores, len(labels))
     if array.ndim == 1:
         return marker_auc(labels, array, "scores")
     if array.ndim > 2:
         raise ValueError(f"The scores must be a list or a matrix, but have shape {array.shape}.")
-
-    names = getattr(scores, "columns", range(array.shape[1]))
-    if hasattr(scores, "columns") and (array.dtype.kind == "O" or len(set(scores.dtypes)) > 1):  # type: ignore[union-attr]
-        # One type for all columns could round some of them.
-        markers: Any = (score_array(column) for column in _frame_columns(scores))
-    else:
-        # Columns are copied a block at a time, as reading one alone would waste the cache.
-        width = max(1, _SCORES_PER_BLOCK // len(array))
-        blocks = (array[:, first : first + width] for first in range(0, array.shape[1], width))
-        markers = (column for block in blocks for column in np.ascontiguousarray(block.T))
-    pairs = zip(names, markers, strict=True)
-    return np.array([marker_auc(labels, one, f"scores of column {name!r}") for name, one in pairs])
+    # Columns are copied a block at a time, as reading one alone would waste the cache.
+    width = max(1, _SCORES_PER_BLOCK // len(array))
+    blocks = (array[:, first : first + width] for first in range(0, array.shape[1], width))
+    columns = (column for block in blocks for column in np.ascontiguousarray(block.T))
+    named = zip(getattr(scores, "columns", range(array.shape[1])), columns, strict=True)
+    return np.array([marker_auc(labels, one, f"scores of column {name!r}") for name, one in named])
 
 
-def _frame_columns(frame: Any) -> list[Any]:
-    return [column for _, column in frame.items()] if hasattr(frame, "iloc") else list(frame)
+def _is_mixed_frame(scores: Any) -> bool:
+    return hasattr(scores, "columns") and len(set(scores.dtypes)) > 1
+
+
+def _columns(frame: Any) -> Iterable[tuple[Any, Any]]:
+    """The names and columns of a pandas or a polars DataFrame."""
+    return frame.items() if hasattr(frame, "iloc") else frame.to_dict().items()
+
+
+def _named_auc(labels: NDArray[np.bool_], name: object, column: ArrayLike) -> float:
+    what = f"scores of column {name!r}"
+    return marker_auc(labels, score_array(column, len(labels), what), what)
 
 
 def marker_auc(labels: NDArray[np.bool_], scores: NDArray[Any], what: str) -> float:
+    """The AUC of checked labels and scores. `what` names the scores, should some be NaN."""
     area = _core.plain_auc(labels, scores)
     if area is None:
         area = _core.class_auc(*split(labels, scores)[:2])

@@ -53,22 +53,22 @@ def check_aligned(**columns: Any) -> None:
             )
 
 
-def score_array(scores: Any, n: int | None = None) -> NDArray[Any]:
+def score_array(scores: Any, n: int | None = None, what: str = "scores") -> NDArray[Any]:
     """Real numbers, with a row for each of `n` cases."""
-    refuse_masked("scores", scores)
+    refuse_masked(what, scores)
     array = np.asarray(scores)
     if array.ndim == 0:
-        raise TypeError(f"The scores must be a list of numbers, not one {type(scores).__name__}.")
+        raise TypeError(f"The {what} must be a list of numbers, not one {type(scores).__name__}.")
     if n is not None and len(array) != n:
-        raise ValueError(f"There are {n:,} labels but {len(array):,} scores. Give one per case.")
+        raise ValueError(f"There are {n:,} labels but {len(array):,} {what}. Give one per case.")
     if array.dtype.kind == "O":
         for value in array.flat:
             if not isinstance(value, Real | Decimal | np.bool_):
-                refuse_missing("scores", array)
-                raise TypeError(f"The scores must be real numbers, but one is {value!r}.")
+                refuse_missing(what, array)
+                raise TypeError(f"The {what} must be real numbers, but one is {value!r}.")
     elif array.dtype.kind not in "biuf":
         kind = "text" if array.dtype.kind in "UST" else array.dtype.name
-        raise TypeError(f"The scores must be real numbers, not {kind}. Convert them first.")
+        raise TypeError(f"The {what} must be real numbers, not {kind}. Convert them first.")
     return array
 
 

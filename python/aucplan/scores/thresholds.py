@@ -40,9 +40,10 @@ class OperatingPoint:
             f"Specificity {self.specificity:.4f}, {self.specificity_interval}",
         ]
         if self.prevalence is not None:
-            lines.append(
-                f"PPV {self.ppv:.4f}, NPV {self.npv:.4f} at prevalence {self.prevalence:g}"
+            ppv, npv = (
+                f"{value:.4f}".replace("nan", "undefined") for value in (self.ppv, self.npv)
             )
+            lines.append(f"PPV {ppv}, NPV {npv} at prevalence {self.prevalence:g}")
         return "\n".join(lines)
 
 
