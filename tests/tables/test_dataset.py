@@ -154,6 +154,15 @@ def test_bad_arrays(X, message):
         Dataset(X, [0, 1])
 
 
+def test_long_columns_are_compared_to_their_ends():
+    X = np.zeros((5000, 6))
+    X[:, 0] = X[:, 3] = X[:, 4] = np.arange(5000) % 7
+    X[-1, [1, 4]] = 9
+    X[:, 5] = np.arange(5000) % 5
+    assert Dataset(X, np.arange(5000) % 2).feature_names == ["x0", "x1", "x4", "x5"]
+    assert Dataset(X[:, [0, 5]], np.arange(5000) % 2).feature_names == ["x0", "x1"]
+
+
 def test_masked_values_are_missing():
     assert np.isnan(Dataset(np.ma.masked_less([[1.0], [2.0], [-9.0]], 0), [0, 1, 1]).X[2, 0])
 

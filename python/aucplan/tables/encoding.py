@@ -137,9 +137,11 @@ def _absent(absent: list[str], names: Names, has_header: bool) -> ValueError:
 def encode_columns(
     table: Table, sources: Sequence[Source], columns: Sequence[int], cure: bool = False
 ) -> NDArray[np.float64]:
-    """Features by cases. `cure` offers the options that choose columns in any error."""
+    """Features by cases. Uses up the table. With `cure`, errors offer to ignore the column."""
     widths = [len(source.indicators) or 1 for source in sources]
-    features = table.numbers.take(np.repeat(columns, widths), axis=0)
+    taken = np.repeat(columns, widths)
+    is_run = (np.diff(taken) == 1).all()  # then the table's own memory serves
+    features = table.numbers[taken[0] : taken[-1] + 1] if is_run else table.numbers[taken]
     start = 0
     for source, column, width in zip(sources, columns, widths, strict=True):
         if source.categories:

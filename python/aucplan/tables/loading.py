@@ -33,7 +33,8 @@ def load_table(
     """The table whose header names the `wanted` columns, and the file's SHA-256."""
     decimal = checked_decimal(decimal)
     names: Sequence[str] = list({str(c) for c in wanted if c is not None and position(c) is None})
-    stored = _read_bytes(Path(path).expanduser())
+    path = Path(path).expanduser()
+    stored = _read_bytes(path)
     data = _unzip(stored) if stored.startswith(_GZIP) else stored
     if not data or data.isspace():
         raise ValueError(f"{path} is empty.")
@@ -47,7 +48,14 @@ def load_table(
     elif sheet is not None:
         raise ValueError(f"`sheet` was given, but {path} is text, not a workbook.")
     else:
-        table = read_delimited(data, names, verbatim, decimal, encoding)
+        table = read_delimited(
+            data,
+            path.resolve() if data is stored and path.is_file() else None,
+            names,
+            verbatim,
+            decimal,
+            encoding,
+        )
     table.decimal = decimal
     trim(table)
     return table, hashlib.sha256(stored).hexdigest()

@@ -14,6 +14,7 @@ from .values import NO_VALUE, is_date, is_truth, key
 
 _MOST_CATEGORIES = 30
 _SAMPLED_VALUES = 500
+_FIRST_CASES = 2000
 
 
 class Kind(Enum):
@@ -202,14 +203,21 @@ def fingerprints(matrix: NDArray[np.float64]) -> NDArray[np.uint64]:
 
 def redundant(features: NDArray[np.float64]) -> dict[int, Kind]:
     """The empty, constant and repeated rows of a C-ordered matrix of features by cases."""
+    indices = np.arange(len(features))
+    if features.shape[1] > _FIRST_CASES:  # which clear most features of suspicion
+        head = features[:, :_FIRST_CASES].copy()
+        _, same, counts = np.unique(fingerprints(head), return_inverse=True, return_counts=True)
+        varies = np.fmin.reduce(head, axis=1) < np.fmax.reduce(head, axis=1)
+        indices = indices[(counts[same] > 1) | ~varies]
+        features = features[indices]
     low, high = np.fmin.reduce(features, axis=1), np.fmax.reduce(features, axis=1)
     kinds = {
-        index: Kind.CONSTANT if low[index] == high[index] else Kind.EMPTY
-        for index in np.flatnonzero(~(low < high)).tolist()
+        at: Kind.CONSTANT if low[at] == high[at] else Kind.EMPTY
+        for at in np.flatnonzero(~(low < high)).tolist()
     }
     first: dict[int, int] = {}
-    for index, fingerprint in enumerate(fingerprints(features).tolist()):
-        original = first.setdefault(fingerprint, index)
-        if original != index and np.array_equal(features[original], features[index], True):
-            kinds.setdefault(index, Kind.COPY)
-    return kinds
+    for at, fingerprint in enumerate(fingerprints(features).tolist() if len(indices) else []):
+        original = first.setdefault(fingerprint, at)
+        if original != at and np.array_equal(features[original], features[at], equal_nan=True):
+            kinds.setdefault(at, Kind.COPY)
+    return {int(indices[at]): kind for at, kind in kinds.items()}
