@@ -21,6 +21,7 @@ _HOMES = {
     "validation_size": "scores.validation_size",
     "bias_scaling": "dials.bias_scaling",
     "output_threshold": "dials.output_threshold",
+    "search_topology": "dials.topology",
     "pilot": "planning.pilot",
     "load_model": "planning.model",
 }

@@ -6,7 +6,7 @@ use numpy::{IntoPyArray, PyArray1, PyArray2, PyReadonlyArray1, PyReadonlyArray2}
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
-use super::interrupt::detached;
+use super::interrupt::{Cancel, detached};
 use crate::dial::{self, Layer, Moves, Network};
 
 type Columns<'py> = (Bound<'py, PyArray2<f64>>, Vec<usize>, Vec<usize>);
@@ -53,11 +53,12 @@ impl ShiftedNetwork {
         labels: PyReadonlyArray1<bool>,
         scale: bool,
         targets: Vec<usize>,
+        cancel: Option<&Cancel>,
     ) -> PyResult<Columns<'py>> {
         let moves = if scale { Moves::Scale(&self.biases) } else { Moves::Shift };
         let (labels, network) = (labels.as_slice()?, &mut self.network);
         let columns =
-            detached(py, None, |stop| dial::search(network, labels, moves, &targets, stop))?;
+            detached(py, cancel, |stop| dial::search(network, labels, moves, &targets, stop))?;
         let shape = (columns.len(), self.biases.len());
         let shifts = Array2::from_shape_fn(shape, |(column, node)| columns[column].shifts[node]);
         let counts = columns.iter().map(|c| (c.counts.true_positives, c.counts.false_positives));

@@ -1,14 +1,20 @@
 """The dial that moves the first hidden layer's biases (Woods and Bowyer, section III-B)."""
 
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from .. import checks
+from .. import checks, scheduler
 from .dial import Dial
 from .network import Training, training
 from .table import Table, joined, threshold_table
+
+_HANDOVERS = 16  # rows tried, each side of the trained point, for the output bias to take over
+_WORTHWHILE = 0.001  # the gain in training area for which it takes over early
 
 
 def bias_scaling(
@@ -26,35 +32,58 @@ def bias_scaling(
     `moves="scale"` multiplies each bias by a factor, as the paper does; "shift" adds to it, which
     also moves a bias near zero. The search gains or drops one true positive at a time, unless there
     are more than `steps` of them: then it visits that many evenly spaced sensitivities.
+
+    The output bias finishes any end of the curve that the hidden biases cannot reach. Under
+    "shift", in a network of several hidden layers, it also takes over where they do worse than it.
     """
     moves = checks.one_of("moves", moves, ("shift", "scale"))
     if steps is not None:
         steps = checks.whole_number("steps", steps)
     given = training(network, X, y, positive)
     n_positive = int(given.is_positive.sum())
-    targets = np.linspace(0, n_positive, min(steps or n_positive, n_positive) + 1).round()
+    levels = min(steps or n_positive, n_positive) + 1
+    targets = np.linspace(0, n_positive, levels).round().astype(np.int64)
     shifts, true_positives, false_positives = given.cases.search(
-        given.is_positive, moves == "scale", targets.astype(int).tolist()
+        given.is_positive, moves == "scale", targets.tolist(), scheduler.cancel_flag()
     )
-    found = Table(
-        np.array(true_positives), np.array(false_positives), shifts, np.zeros(len(shifts))
-    )
-    return Dial.trained(given, _finished(found, given, targets).rising(), moves)
+    rows = len(shifts)
+    found = Table(np.array(true_positives), np.array(false_positives), shifts, np.zeros(rows))
+    finished = _finisher(found, given, targets)
+    first, last = 0, rows - 1
+    # Above a second hidden layer a node can raise some cases and lower others, and stepping its
+    # bias greedily can then ruin the curve.
+    if moves == "shift" and len(given.network.biases) > 2:
+        trained = int(np.flatnonzero(~shifts.any(axis=1))[-1])
+        first = _handover(first, trained, lambda row: finished(row, trained).area(given.n_negative))
+        last = _handover(last, trained, lambda row: finished(first, row).area(given.n_negative))
+    return Dial.trained(given, finished(first, last), moves)
 
 
-def _finished(found: Table, given: Training, targets: ArrayLike) -> Table:
-    """Extends a table to any end that hidden biases did not reach, by moving the output bias."""
+def _finisher(
+    found: Table, given: Training, targets: NDArray[np.int64]
+) -> Callable[[int, int], Table]:
+    """Gives the table of a range of found rows, extended to 0% and 100% by the output bias."""
 
-    def from_row(row: int) -> Table:
+    @cache
+    def by_output(row: int) -> Table:
         shifts = found.shifts[row]
-        table = threshold_table(given.cases.log_odds(shifts), given.is_positive, shifts)
-        return table.take(np.unique(np.searchsorted(table.true_positives, targets)))
+        table = threshold_table(given.cases.log_odds(shifts), given.is_positive)
+        table = table.take(np.unique(np.searchsorted(table.true_positives, targets)))
+        return replace(table, shifts=np.tile(shifts, (len(table.thresholds), 1)))
 
-    parts = [found]
-    if found.true_positives[0] + found.false_positives[0] > 0:
-        low = from_row(0)
-        parts.insert(0, low.take(low.thresholds >= 0))
-    if found.true_positives[-1] < given.is_positive.sum():
-        high = from_row(-1)
-        parts.append(high.take(high.thresholds < 0))
-    return joined(*parts)
+    def finished(first: int, last: int) -> Table:
+        parts = [found.take(np.arange(first, last + 1))]
+        if found.true_positives[first] + found.false_positives[first] > 0:
+            parts.insert(0, by_output(first).take(by_output(first).thresholds >= 0))
+        if found.true_positives[last] < targets[-1]:
+            parts.append(by_output(last).take(by_output(last).thresholds < 0))
+        return joined(*parts).rising()
+
+    return finished
+
+
+def _handover(end: int, trained: int, area: Callable[[int], float]) -> int:
+    """The row furthest from the trained one whose area is about as good as any."""
+    rows = dict.fromkeys(np.linspace(end, trained, _HANDOVERS).round().astype(int).tolist())
+    areas = {row: area(row) for row in rows}
+    return next(row for row in rows if areas[row] >= max(areas.values()) - _WORTHWHILE)

@@ -36,8 +36,7 @@ class Dial:
 
     @classmethod
     def trained(cls, given: Training, table: Table, method: str, digits: int | None = None) -> Dial:
-        n_negative = int(np.count_nonzero(~given.is_positive))
-        return cls(given.network, table, method, digits, given.positive, n_negative)
+        return cls(given.network, table, method, digits, given.positive, given.n_negative)
 
     @property
     def n_positive(self) -> int:

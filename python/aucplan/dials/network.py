@@ -111,6 +111,10 @@ class Training:
     is_positive: NDArray[np.bool_]
     positive: tuple[Any, ...]
 
+    @property
+    def n_negative(self) -> int:
+        return int(np.count_nonzero(~self.is_positive))
+
 
 def training(estimator: Any, X: Any, y: ArrayLike, positive: object) -> Training:
     network = _network(estimator)
@@ -147,8 +151,10 @@ def _network(estimator: Any) -> Network:
     from sklearn.neural_network import MLPClassifier
     from sklearn.preprocessing import StandardScaler
 
+    from ..classifiers.mlp import MLP
+
     *scalers, last = [step for _, step in getattr(estimator, "steps", [("", estimator)])]
-    is_network = isinstance(last, MLPClassifier) or "hidden" in getattr(last, "__dict__", ())
+    is_network = isinstance(last, MLP | MLPClassifier)
     if not is_network or not all(isinstance(step, StandardScaler) for step in scalers):
         raise TypeError(
             "A dial takes an aucplan.MLP or scikit-learn's MLPClassifier, alone or after a "

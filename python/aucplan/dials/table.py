@@ -46,6 +46,11 @@ class Table:
         record = np.maximum.accumulate(self.true_positives)
         return self.take(np.diff(record, prepend=-1) > 0)
 
+    def area(self, n_negative: int) -> float:
+        """Under the training ROC curve, with each row charged for its own false positives."""
+        lost = np.trapezoid(self.false_positives, self.true_positives)
+        return float(1 - lost / (n_negative * self.true_positives[-1]))
+
     def interpolate(self, sensitivities: ArrayLike) -> tuple[Floats, Floats]:
         """The shifts and thresholds at each sensitivity, linear between rows."""
         # Rounding lets 0.29 of 100 positives land on the row for 29, not just short of it.
@@ -65,7 +70,7 @@ def joined(*tables: Table) -> Table:
 
 
 def threshold_table(
-    scores: Floats, is_positive: NDArray[np.bool_], shifts: Floats, resolution: float = 0.0
+    scores: Floats, is_positive: NDArray[np.bool_], resolution: float = 0.0
 ) -> Table:
     """A row for each distinct score of a positive case, after one that calls no case positive."""
     top = scores.max()
@@ -75,7 +80,7 @@ def threshold_table(
         len(side) - np.searchsorted(np.sort(side), thresholds)
         for side in (scores[is_positive], scores[~is_positive])
     )
-    return Table(true_positives, false_positives, np.tile(shifts, (len(thresholds), 1)), thresholds)
+    return Table(true_positives, false_positives, np.empty((len(thresholds), 0)), thresholds)
 
 
 def output_scores(log_odds: Floats, digits: int | None) -> Floats:

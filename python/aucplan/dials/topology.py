@@ -1,0 +1,100 @@
+"""The choice of a network's hidden layers by trial (Woods and Bowyer, section IV-B)."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from numpy.typing import ArrayLike
+from sklearn.base import clone
+
+from .. import checks, scheduler
+from ..classifiers.mlp import MLP
+from ..labels import binary_labels
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Shape = tuple[int, ...]
+
+_ONE_LAYER = (*range(1, 31), *range(32, 51, 2), 60, 70, 80, 100)
+_FIRST_OF_TWO = (2, 3, 4, 6, 8, 10, 12, 16, 20, 24, 32)
+_SECOND_OF_TWO = (2, 3, 4, 6, 8, 12, 16, 24)
+SHAPES: tuple[Shape, ...] = (
+    *((nodes,) for nodes in _ONE_LAYER),
+    *((first, second) for first in _FIRST_OF_TWO for second in _SECOND_OF_TWO if second <= first),
+)
+"""The paper tried about 100 and does not list them. These 100 cover the sizes that it chose."""
+
+
+@dataclass(frozen=True, repr=False)
+class TopologySearch:
+    """A fitted network of each shape, all judged on the same validation cases."""
+
+    networks: tuple[MLP, ...]
+
+    def best(self, layers: int | None = None) -> MLP:
+        """The network with the least validation error, among those with so many hidden layers."""
+        eligible = [it for it in self.networks if layers in (None, len(it.hidden))]
+        if not eligible:
+            raise ValueError(f"No shape in the search has {layers!r} hidden layers.")
+        return min(eligible, key=lambda network: network.validation_error_)
+
+    def table(self) -> pd.DataFrame:
+        """A row for each shape, the best first."""
+        import pandas as pd
+
+        rows = [(it.hidden, it.validation_error_, it.best_epoch_) for it in self.networks]
+        table = pd.DataFrame(rows, columns=["hidden", "validation_error", "best_epoch"])
+        return table.sort_values("validation_error", kind="stable", ignore_index=True)
+
+    def __repr__(self) -> str:
+        best = self.best()
+        return (
+            f"TopologySearch({len(self.networks)} shapes; the best is hidden={best.hidden}, with "
+            f"validation error {best.validation_error_:.4g})"
+        )
+
+
+def search_topology(
+    X: Any,
+    y: ArrayLike,
+    network: MLP | None = None,
+    shapes: Iterable[int | Sequence[int]] = SHAPES,
+    *,
+    positive: object = None,
+    n_jobs: int = -1,
+) -> TopologySearch:
+    """Trains `network` with each of `shapes` as its hidden layers, and ranks them.
+
+    `network` must have a `validation_fraction`; by default it follows the paper's protocol. With
+    `positive`, the networks learn True and False in place of the labels. The winner's validation
+    error is optimistic, having been chosen, so judge it on other cases.
+    """
+    network = protocol() if network is None else network
+    if not isinstance(network, MLP):
+        raise TypeError(f"network must be an aucplan.MLP, not {network!r:.60}.")
+    if network.validation_fraction is None:
+        raise ValueError("Shapes are judged on validation cases. Give MLP a validation_fraction.")
+    if not isinstance(shapes, Iterable) or not (listed := [_shape(shape) for shape in shapes]):
+        raise ValueError("shapes must list hidden layers to try, as in [2, 8, (8, 4)].")
+    labels = y if positive is None else binary_labels(y, positive)
+    tasks = [partial(fit_shape, network, shape, X, labels) for shape in listed]
+    return TopologySearch(tuple(scheduler.run(tasks, n_jobs=n_jobs, description="Topologies")))
+
+
+def protocol(**changes: Any) -> MLP:
+    """The paper's training: the best of five starts, each stopped after 500 epochs without gain."""
+    paper = {"validation_fraction": 0.25, "patience": 500, "restarts": 5, "epochs": 2000}
+    return MLP(**paper | changes)
+
+
+def fit_shape(network: MLP, shape: Shape, X: Any, y: ArrayLike) -> MLP:
+    return clone(network).set_params(hidden=shape).fit(X, y)
+
+
+def _shape(shape: object) -> Shape:
+    layers = shape if isinstance(shape, Iterable) else [shape]
+    return tuple(checks.whole_number("A hidden layer's size", nodes) for nodes in layers)

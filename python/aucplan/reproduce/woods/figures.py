@@ -1,0 +1,48 @@
+"""The paper's Fig. 5, and the areas behind its Table II."""
+
+from __future__ import annotations
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from ...plotting import axes, plain
+from ...report.page import new_figure
+from .experiment import RIVALS, TRAININGS, Outcome
+from .problems import TABLE
+
+_MARKS = {
+    "bias": {"marker": "o", "markersize": 3},
+    "log_odds": {"marker": "+", "markersize": 6, "linestyle": ":"},
+    "threshold": {"marker": "s", "markersize": 7, "fillstyle": "none", "linestyle": "--"},
+}
+
+
+def widest_gaps(outcomes: list[Outcome]) -> Figure:
+    """For each training, the network on real data whose threshold leaves the widest gap."""
+    figure = new_figure((9.6, 5.1))
+    for ax, training in zip(figure.subplots(1, 2), TRAININGS, strict=True):
+        real = [it for it in outcomes if (it.row["family"], it.row["training"]) == (TABLE, training)]
+        worst = max(real, key=lambda outcome: outcome.row["threshold_gap"])
+        for method, marks in _MARKS.items():
+            worst.curves[method].plot(ax, **marks)
+        title = f"{worst.row['data_set']}, {worst.row['topology']}, {training} training"
+        ax.set_title(plain(title), fontsize="medium")
+    return figure
+
+
+def gains(networks: pd.DataFrame) -> Figure:
+    """Each network's gain in area from bias scaling, over each rival."""
+    figure = new_figure((9.6, 3.8))
+    for ax, (rival, name) in zip(figure.subplots(1, 3, sharey=True), RIVALS.items(), strict=True):
+        axes(ax).axhline(0, color="0.6", linewidth=0.8)
+        for training, group in networks.groupby("training"):
+            gain = (group.bias_auc - group[f"{rival}_auc"]).sort_values()
+            percentiles = 100 * gain.rank(method="first") / len(gain)
+            ax.plot(percentiles, gain, ".", markersize=4, label=f"{training} training")
+        ax.set_title(name, fontsize="medium")
+        ax.set_yscale("symlog", linthresh=0.001)
+        ax.yaxis.set_major_formatter("{x:g}")
+        ax.set_xlabel("Networks in order of gain (%)")
+    figure.axes[0].set_ylabel("Area by bias scaling, less the rival's")
+    figure.axes[0].legend(frameon=False, loc="upper left")
+    return figure
