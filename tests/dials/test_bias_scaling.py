@@ -140,3 +140,13 @@ def test_options_are_checked():
         ap.bias_scaling(one_node(), X, y, moves="multiply")
     with pytest.raises(ValueError, match="steps must be at least 1"):
         ap.bias_scaling(one_node(), X, y, steps=0)
+
+
+def test_the_output_bias_takes_over_where_hidden_nodes_pull_both_ways():
+    """The exclusive-or of two first-layer nodes: moving either gains one cluster, loses another."""
+    weights = [4 * np.eye(2), [[8, -8], [8, -8]], [[8], [8]]]
+    gates = network(weights, [[0.1, -0.1], [-12, 4], [-4]])
+    train, test = (ap.populations.xor().sample(n, seed=n) for n in (300, 1000))
+    plain = ap.output_threshold(gates, *train).evaluate(*test).auc
+    assert plain > 0.98
+    assert ap.bias_scaling(gates, *train).evaluate(*test).auc > plain - 0.005

@@ -157,3 +157,10 @@ def test_bad_cases_are_refused():
     with pytest.raises(ValueError, match="different indexes"):
         dial.evaluate(pd.DataFrame(X), pd.Series(y)[::-1])
     assert dial.predict(X[:0]).shape == (0,)
+
+
+def test_our_own_network_scores_as_its_decision_function():
+    far = X * [1000, 0.01] + 1e6
+    net = ap.MLP((4, 3), epochs=50).fit(far, y)
+    thresholds = ap.output_threshold(net, far, y).table().threshold[1:]
+    np.testing.assert_allclose(thresholds, np.sort(net.decision_function(far)[y])[::-1], atol=1e-9)

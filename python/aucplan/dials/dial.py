@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 SETTINGS = np.arange(101) / 100
-_METHODS = {"shift": "bias shifting", "scale": "bias scaling", "threshold": "output threshold"}
+_METHODS = {"shift": "bias shifting", "scale": "bias scaling", "threshold": "log-odds threshold"}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -44,7 +44,7 @@ class Dial:
 
     @property
     def name(self) -> str:
-        return _METHODS[self.method] + (f", {self.digits} digits" if self.digits else "")
+        return f"{self.digits}-digit threshold" if self.digits else _METHODS[self.method]
 
     def __repr__(self) -> str:
         return (

@@ -66,7 +66,7 @@ class Evaluation:
         groups: ArrayLike | None = None,
         **options: Any,
     ) -> Comparison:
-        """Tests this area against another from the same cases. The options are `aucplan.compare`'s."""
+        """Tests this area against another from the same cases, as `aucplan.compare` does."""
         if not isinstance(other, Evaluation):
             raise TypeError(f"Compare with the result of a dial's `evaluate`, not {other!r:.60}.")
         if not np.array_equal(self.is_positive, other.is_positive):

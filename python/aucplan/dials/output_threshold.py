@@ -25,7 +25,5 @@ def output_threshold(
     given = training(network, X, y, positive)
     log_odds = given.cases.log_odds(np.zeros_like(given.network.biases[0]))
     resolution = 0.0 if digits is None else 10.0**-digits
-    table = threshold_table(
-        output_scores(log_odds, digits), given.is_positive, resolution
-    )
+    table = threshold_table(output_scores(log_odds, digits), given.is_positive, resolution)
     return Dial.trained(given, table, "threshold", digits)

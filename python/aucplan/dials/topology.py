@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
 from numpy.typing import ArrayLike
@@ -37,10 +38,10 @@ class TopologySearch:
 
     def best(self, layers: int | None = None) -> MLP:
         """The network with the least validation error, among those with so many hidden layers."""
-        eligible = [it for it in self.networks if layers in (None, len(it.hidden))]
+        eligible = [it for it in self.networks if layers in (None, len(it.coefs_) - 1)]
         if not eligible:
             raise ValueError(f"No shape in the search has {layers!r} hidden layers.")
-        return min(eligible, key=lambda network: network.validation_error_)
+        return min(eligible, key=attrgetter("validation_error_"))
 
     def table(self) -> pd.DataFrame:
         """A row for each shape, the best first."""
@@ -87,11 +88,12 @@ def search_topology(
 
 def protocol(**changes: Any) -> MLP:
     """The paper's training: the best of five starts, each stopped after 500 epochs without gain."""
-    paper = {"validation_fraction": 0.25, "patience": 500, "restarts": 5, "epochs": 2000}
-    return MLP(**paper | changes)
+    return MLP(epochs=2000, validation_fraction=0.25, patience=500, restarts=5).set_params(
+        **changes
+    )
 
 
-def fit_shape(network: MLP, shape: Shape, X: Any, y: ArrayLike) -> MLP:
+def fit_shape(network: MLP, shape: int | Sequence[int], X: Any, y: ArrayLike) -> MLP:
     return clone(network).set_params(hidden=shape).fit(X, y)
 
 

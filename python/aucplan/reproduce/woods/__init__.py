@@ -14,8 +14,8 @@ from ...files import FilePath, write_csv, write_text
 from ...report.page import svg, write_page
 from ...tables.dataset import Dataset
 from . import figures
-from .claims import claims
-from .experiment import QUICK_SHAPES, RIVALS, SCREENING, TRAININGS, experiment
+from .claims import checked_claims
+from .experiment import METHODS, QUICK_SHAPES, SCREENING, TRAININGS, outcomes_of
 from .problems import halves, simulated, wisconsin
 from .summaries import best_networks, operating_points, tally
 
@@ -38,7 +38,7 @@ def run(
     shapes = SHAPES if full else QUICK_SHAPES
     directory.mkdir(parents=True, exist_ok=True)
     tasks = [
-        partial(experiment, problem, training, shapes, seed)
+        partial(outcomes_of, problem, training, shapes, seed)
         for training in TRAININGS
         for problem in problems
     ]
@@ -48,7 +48,7 @@ def run(
     networks = pd.DataFrame(outcome.row for outcome in outcomes)
     results = {
         "networks": networks,
-        "claims": claims(networks),
+        "claims": checked_claims(networks),
         "table_2": tally(networks, run=1),
         "table_3": best_networks(networks),
         "table_4": tally(networks, run=2),
@@ -70,7 +70,7 @@ def run(
         real=real,
         n_problems=len(problems),
         n_shapes=len(shapes),
-        methods={"bias": "Bias scaling", **RIVALS},
+        methods=METHODS,
         trainings=TRAININGS,
         protocol=protocol(),
         screening=SCREENING,

@@ -10,7 +10,7 @@ import pandas as pd
 from .problems import GAUSSIANS, UNIFORM
 from .summaries import SIGNIFICANCE, winners
 
-_SHARE, _AREA = ".0%", "+.4f"
+_SHARE, _AREA = ".1%", "+.4f"
 
 
 @dataclass(frozen=True)
@@ -83,12 +83,16 @@ CLAIMS = (
         _AREA,
         at_least=0.0,
     ),
-    Claim("The threshold's widest gap", 0.582, _gap_where_threshold_fails("threshold"), _SHARE, 0.25),
-    Claim("Bias scaling's gap there", 0.03, _gap_where_threshold_fails("bias"), _SHARE, at_most=0.1),
+    Claim(
+        "The threshold's widest gap", 0.582, _gap_where_threshold_fails("threshold"), _SHARE, 0.25
+    ),
+    Claim(
+        "Bias scaling's gap there", 0.03, _gap_where_threshold_fails("bias"), _SHARE, at_most=0.1
+    ),
 )
 
 
-def claims(networks: pd.DataFrame) -> pd.DataFrame:
+def checked_claims(networks: pd.DataFrame) -> pd.DataFrame:
     rows = []
     for claim in CLAIMS:
         values = {name: claim.measure(group) for name, group in networks.groupby("training")}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -27,10 +28,11 @@ QUICK_SHAPES = ((1,), (2,), (5,), (10,), (20,), (2, 2), (5, 3), (10, 5))
 SCREENING = {"epochs": 400, "patience": 100}
 RUNS = (1, 2)
 RIVALS = {
-    "threshold": "Threshold on six-digit outputs",
-    "log_odds": "Threshold on log-odds",
-    "ranking": "Exact ranking of log-odds",
+    "threshold": "Six-digit threshold",
+    "log_odds": "Log-odds threshold",
+    "ranking": "Exact ranking",
 }
+METHODS = {"bias": "Bias scaling", "shift": "Bias shifting", **RIVALS}
 
 
 @dataclass(frozen=True)
@@ -41,12 +43,12 @@ class Outcome:
     curves: dict[str, Evaluation]
 
 
-def experiment(
+def outcomes_of(
     problem: Problem, training: str, shapes: tuple[Shape, ...], seed: int
 ) -> list[Outcome]:
     """Chooses two topologies, then trains and tests each once per run, from new weights."""
 
-    def fit(shape: Shape, run: int, **changes: int) -> MLP:
+    def fit(shape: int | Sequence[int], run: int, **changes: int) -> MLP:
         network = protocol(**TRAININGS[training], **changes, random_state=keyed_seed(seed, run))
         return fit_shape(network, shape, *problem.training)
 
@@ -75,12 +77,13 @@ def experiment(
 def _measured(network: MLP, problem: Problem) -> Outcome:
     dials = {
         "bias": bias_scaling(network, *problem.training, moves="scale"),
+        "shift": bias_scaling(network, *problem.training),
         "threshold": output_threshold(network, *problem.training, digits=6),
         "log_odds": output_threshold(network, *problem.training),
     }
     curves = {method: dial.evaluate(*problem.test) for method, dial in dials.items()}
     row: dict[str, Any] = {
-        "layers": len(network.hidden),
+        "layers": len(network.coefs_) - 1,
         "topology": dials["bias"].network.topology,
         "best_epoch": network.best_epoch_,
         "bias_nested": curves["bias"].nested,
@@ -103,7 +106,9 @@ def _ranking(network: MLP, problem: Problem) -> Evaluation:
     X, y = problem.test
     log_odds = network.decision_function(X)
     curve, ranks = roc(y, log_odds), rankdata(log_odds, "min")
-    return Evaluation("exact ranking", curve.fpr, curve.tpr, curve.tpr, 1 - curve.fpr, True, ranks, y)
+    return Evaluation(
+        "exact ranking", curve.fpr, curve.tpr, curve.tpr, 1 - curve.fpr, True, ranks, y
+    )
 
 
 def _area(curve: Evaluation) -> float:

@@ -7,26 +7,24 @@ from matplotlib.figure import Figure
 
 from ...plotting import axes, plain
 from ...report.page import new_figure
-from .experiment import RIVALS, TRAININGS, Outcome
+from .experiment import METHODS, RIVALS, TRAININGS, Outcome
 from .problems import TABLE
-
-_MARKS = {
-    "bias": {"marker": "o", "markersize": 3},
-    "log_odds": {"marker": "+", "markersize": 6, "linestyle": ":"},
-    "threshold": {"marker": "s", "markersize": 7, "fillstyle": "none", "linestyle": "--"},
-}
 
 
 def widest_gaps(outcomes: list[Outcome]) -> Figure:
     """For each training, the network on real data whose threshold leaves the widest gap."""
-    figure = new_figure((9.6, 5.1))
-    for ax, training in zip(figure.subplots(1, 2), TRAININGS, strict=True):
-        real = [it for it in outcomes if (it.row["family"], it.row["training"]) == (TABLE, training)]
+    figure = new_figure((9.6, 7.2))
+    for strip, training in zip(figure.subfigures(2, 1, squeeze=False).flat, TRAININGS, strict=True):
+        real = [
+            it for it in outcomes if (it.row["family"], it.row["training"]) == (TABLE, training)
+        ]
         worst = max(real, key=lambda outcome: outcome.row["threshold_gap"])
-        for method, marks in _MARKS.items():
-            worst.curves[method].plot(ax, **marks)
-        title = f"{worst.row['data_set']}, {worst.row['topology']}, {training} training"
-        ax.set_title(plain(title), fontsize="medium")
+        title = f"{worst.row['data_set']}: a {worst.row['topology']} network, {training} training"
+        strip.suptitle(plain(title), fontsize="medium")
+        for ax, method in zip(strip.subplots(1, 3), ("bias", "threshold", "log_odds"), strict=True):
+            curve = worst.curves[method]
+            label = f"{METHODS[method]}\nAUC {curve.auc:.3f}, {curve.n_sensitivities} sensitivities"
+            curve.plot(ax, label=label, linewidth=0.6).label_outer()
     return figure
 
 

@@ -15,7 +15,7 @@ from ...tables.dataset import Dataset
 
 Cases = tuple[NDArray[np.float64], NDArray[np.bool_]]
 
-GAUSSIANS, UNIFORM, XOR, TABLE = "Overlapping Gaussians", "Gaussian and uniform", "XOR", "Table"
+GAUSSIANS, UNIFORM, XOR, TABLE = "Gaussians", "Gaussian in uniform", "XOR", "Table"
 TRAINING_SIZES = (500, 1000, 1500, 2000)
 TEST_SIZE = 5000
 _FEWEST_IN_HALF = 5
@@ -44,7 +44,7 @@ def simulated(seed: int) -> Iterator[Problem]:
     ]
     for index, (family, population) in enumerate(sources):
         test = population.sample(TEST_SIZE // 2, seed=keyed_seed(seed, index, TEST_SIZE))
-        name = f"{family}, {test[0].shape[1]}-D"
+        name = f"{test[0].shape[1]}-D {family}"
         for size in TRAINING_SIZES:
             training = population.sample(size // 2, seed=keyed_seed(seed, index, size))
             yield Problem(name, family, training, test, population.optimal_auc)

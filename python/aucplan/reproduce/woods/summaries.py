@@ -37,8 +37,9 @@ def tally(networks: pd.DataFrame, run: int) -> pd.DataFrame:
         for (training, layers), group in networks.groupby(["training", "layers"]):
             counts = winners(group, rival)
             keys = {"rival": rival, "training": training, "layers": layers}
-            rows.append({**keys, **counts.drop(columns="gain").sum(), "gain": counts.gain.mean()})
-    return pd.DataFrame(rows).rename(columns={"gain": "mean_gain"})
+            gains = counts.pop("gain")
+            rows.append({**keys, **counts.sum(), "median_gain": gains.median()})
+    return pd.DataFrame(rows)
 
 
 def best_networks(networks: pd.DataFrame) -> pd.DataFrame:
@@ -55,17 +56,20 @@ def best_networks(networks: pd.DataFrame) -> pd.DataFrame:
 
 
 def operating_points(networks: pd.DataFrame) -> pd.DataFrame:
-    """How finely each dial divides the range of sensitivity, over both runs."""
-    return pd.DataFrame(
-        {
-            "training": training,
-            "method": method,
-            "mean_auc": group[f"{method}_auc"].mean(),
-            "median_points": group[f"{method}_points"].median(),
-            "fewest_points": group[f"{method}_points"].min(),
-            "median_gap": group[f"{method}_gap"].median(),
-            "widest_gap": group[f"{method}_gap"].max(),
-        }
-        for training, group in networks.groupby("training")
-        for method in ("bias", "threshold", "log_odds")
-    )
+    """Each dial's area less the log-odds threshold's, and its spread of points, over both runs."""
+    rows = []
+    for training, group in networks.groupby("training"):
+        for method in ("bias", "shift", "threshold", "log_odds"):
+            gains = group[f"{method}_auc"] - group.log_odds_auc
+            points, gaps = group[f"{method}_points"], group[f"{method}_gap"]
+            rows.append(
+                {"training": training, "method": method}
+                | {
+                    "median_gain": gains.median(),
+                    "least_gain": gains.min(),
+                    "most_gain": gains.max(),
+                }
+                | {"median_points": points.median(), "fewest_points": points.min()}
+                | {"median_gap": gaps.median(), "widest_gap": gaps.max()}
+            )
+    return pd.DataFrame(rows)
