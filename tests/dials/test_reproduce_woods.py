@@ -15,7 +15,7 @@ def small(monkeypatch):
     """The whole study, on few cases and epochs."""
     monkeypatch.setattr(problems, "TRAINING_SIZES", (40,))
     monkeypatch.setattr(problems, "TEST_SIZE", 200)
-    monkeypatch.setattr(experiment, "protocol", partial(outcomes_of.protocol, epochs=30))
+    monkeypatch.setattr(experiment, "protocol", partial(experiment.protocol, epochs=30))
     monkeypatch.setattr(experiment, "SCREENING", {"epochs": 5})
 
 
