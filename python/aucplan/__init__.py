@@ -14,7 +14,7 @@ _HOMES = {
     "Logistic": "classifiers.logistic",
     "MLP": "classifiers.mlp",
     "sweep": "curves.sweep",
-    "load_sweep": "curves.store",
+    "load_sweep": "curves.resume",
     "auc": "scores.auc",
     "roc": "scores.roc",
     "compare": "scores.compare",

@@ -1,5 +1,10 @@
 """The largest jobs accepted. Larger ones are refused before any memory is taken."""
 
+import math
+import os
+from contextlib import suppress
+from pathlib import Path
+
 FEATURES = 100_000
 COVARIANCE_FEATURES = 5_000  # where a features x features matrix is formed
 POOL_VALUES = 250_000_000  # cases x features in one pool
@@ -13,3 +18,45 @@ FITS = 200_000_000  # in one sweep, counting each checkpoint
 def require(count: int, limit: int, what: str, cure: str) -> None:
     if count > limit:
         raise ValueError(f"The limit is {limit:,} {what}, and this job has {count:,}. {cure}")
+
+
+def memory() -> float:
+    """The bytes that this process may still take, by its machine, its cgroups and `ulimit -v`.
+
+    Infinite on Windows.
+    """
+    if not hasattr(os, "sysconf"):
+        return math.inf
+    import resource
+
+    page, mapped, resident = os.sysconf("SC_PAGE_SIZE"), 0, 0
+    caps = [page * os.sysconf("SC_PHYS_PAGES")]
+    with suppress(OSError):  # only Linux has these files
+        mapped, resident = (page * int(n) for n in Path("/proc/self/statm").read_text().split()[:2])
+        caps += cgroup_caps(Path("/proc/self/cgroup").read_text(), Path("/sys/fs/cgroup"))
+    room = min(caps) - resident
+    addresses = resource.getrlimit(resource.RLIMIT_AS)[0]
+    return room if addresses == resource.RLIM_INFINITY else min(room, addresses - mapped)
+
+
+def cgroup_caps(membership: str, root: Path) -> list[int]:
+    """The memory limits of a process's cgroups and of their parents, as Slurm and Docker set."""
+    caps = []
+    for line in membership.splitlines():
+        _, controller, group = line.split(":", 2)
+        name = {"": "memory.max", "memory": "memory.limit_in_bytes"}.get(controller)
+        for folder in (Path(group), *Path(group).parents) if name else ():
+            with suppress(OSError, ValueError):  # no such file, or "max"
+                caps.append(int((root / controller / f".{folder}" / str(name)).read_text()))
+    return caps
+
+
+def times_in_memory(each: float, what: str, cure: str, shared: float = 0) -> float:
+    """How many times `each` bytes fit beside `shared` bytes. Raises if they do not fit once."""
+    room = memory()
+    if each + shared > room:
+        raise ValueError(
+            f"{what} would take about {(each + shared) / 1e9:,.1f} GB of memory, and this process "
+            f"may take {max(room, 0) / 1e9:,.1f} GB more. {cure}"
+        )
+    return (room - shared) / each

@@ -1,34 +1,47 @@
-"""The one place where work runs in parallel: joblib, with progress and cancellation."""
+"""The one way to run work in parallel: where joblib's backend says, with progress and stopping."""
 
+import multiprocessing
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack
-from contextvars import ContextVar
+from collections.abc import Callable, Generator, Sequence
+from contextlib import ExitStack, closing
 from typing import Any, TypeVar
 
 from . import _core, checks
+from .running import Arrivals, Tasks, threads
+from .running.signals import unwinding_on_sigterm
 
 T = TypeVar("T")
 
 _QUIET_SECONDS = 0.5  # quicker jobs show no progress bar
 _MOST_WORKERS = 4096
-_cancel: ContextVar[_core.Cancel | None] = ContextVar("cancel", default=None)
+_SAVE_PAUSE = 20  # times as long as the last save took
+_LONGEST_SAVE_PAUSE = 2.0
 
 
 def cancel_flag() -> _core.Cancel | None:
     """The flag that stops the task in hand, to be passed to long engine calls."""
-    return _cancel.get()
+    return threads.cancel.get()
 
 
 def workers(n_jobs: int) -> int:
-    """How many tasks run at once. -1 is every core, -2 all but one."""
-    if checks.whole_number("n_jobs", n_jobs, -_MOST_WORKERS, _MOST_WORKERS) == 0:
-        raise ValueError("n_jobs cannot be 0. Use -1 for every core.")
-    if n_jobs == 1:
+    """How many tasks run at once. -1 is every core that the process may use, -2 all but one."""
+    place, backend = _place(n_jobs)
+    if place == "cluster":
+        from .running.cluster import thread_count
+
+        return max(thread_count(backend), 1)
+    if place == "joblib":
+        return backend.effective_n_jobs(n_jobs)
+    if place == "serial":
         return 1
     import joblib
 
-    return joblib.effective_n_jobs(n_jobs)
+    return n_jobs if n_jobs > 0 else max(joblib.cpu_count() + 1 + n_jobs, 1)
+
+
+def is_local(n_jobs: int) -> bool:
+    """Whether tasks run on this machine."""
+    return _place(n_jobs)[0] not in ("cluster", "joblib")
 
 
 def run(
@@ -40,48 +53,90 @@ def run(
 
 
 def as_finished(
-    tasks: Sequence[Callable[[], T]], *, n_jobs: int, description: str, holds_gil: bool = False
-) -> Iterator[tuple[int, T]]:
-    """Each task's index and result. Tasks that hold the GIL get processes, others threads."""
-    with ExitStack() as stack:
-        if len(tasks) <= 1 or workers(n_jobs) == 1:
-            results = ((index, task()) for index, task in enumerate(tasks))
-        else:
-            import joblib
+    tasks: Sequence[Callable[[], T]],
+    *,
+    n_jobs: int,
+    description: str,
+    holds_gil: bool = False,
+    save: Callable[[], None] | None = None,
+) -> Generator[tuple[int, T], None, None]:
+    """Each task's index and result. Tasks that hold the GIL get processes, others threads.
 
-            flag = _Flag()
-            stack.callback(flag.cancel.set)
-            parallel = joblib.Parallel(
-                n_jobs,
-                prefer="processes" if holds_gil else "threads",
-                return_as="generator_unordered",
-            )
-            results = parallel(joblib.delayed(_call)(flag, *pair) for pair in enumerate(tasks))
-        started, advance = time.monotonic(), None
-        for done, result in enumerate(results, 1):
-            yield result
-            if advance is None and time.monotonic() - started > _QUIET_SECONDS:
+    `save` is called every so often, and at the end however it comes. Closing the generator stops
+    the tasks.
+    """
+    if not tasks:
+        return
+    arrivals, in_this_process = _start(tasks, n_jobs, holds_gil)
+    with ExitStack() as stack:
+        # A handler needs the GIL, so beside a task that holds it SIGTERM is left to kill.
+        if not (holds_gil and in_this_process):
+            stack.enter_context(unwinding_on_sigterm())
+        stack.enter_context(closing(arrivals))
+        if save is not None:
+            stack.callback(save)
+        next_save = time.monotonic()
+        quiet_until, advance, done = next_save + _QUIET_SECONDS, None, 0
+        for arrival in arrivals:
+            if arrival is not None:
+                yield arrival
+                done += 1
+            now = time.monotonic()
+            if save is not None and now >= next_save:
+                save()
+                next_save = now + min(_SAVE_PAUSE * (time.monotonic() - now), _LONGEST_SAVE_PAUSE)
+            if advance is None and now > quiet_until and cancel_flag() is None:
                 advance = _progress_bar(stack, description, len(tasks))
             if advance is not None:
                 advance(done)
 
 
-class _Flag:
-    """A cancel flag for threads. Another process gets its own, since it is stopped by force."""
+def _place(n_jobs: int, holds_gil: bool = False) -> tuple[str, Any]:
+    """Where tasks run, by `joblib.parallel_config`, and the backend that says so."""
+    if checks.whole_number("n_jobs", n_jobs, -_MOST_WORKERS, _MOST_WORKERS) == 0:
+        raise ValueError("n_jobs cannot be 0. Use -1 for every core.")
+    if n_jobs == 1:
+        return "serial", None
+    from joblib.parallel import get_active_backend
 
-    def __init__(self) -> None:
-        self.cancel = _core.Cancel()
+    backend = get_active_backend(prefer="processes" if holds_gil else "threads")[0]
+    places = {
+        "SequentialBackend": "serial",
+        "ThreadingBackend": "threads",
+        "LokyBackend": "processes",
+        "MultiprocessingBackend": "processes",
+        "DaskDistributedBackend": "cluster",
+    }
+    place = places.get(type(backend).__name__, "joblib")
+    if place == "processes" and multiprocessing.current_process().daemon:
+        place = "threads"  # a daemon may have no children
+    return place, backend
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _Flag, ()
+
+def _start(tasks: Tasks, n_jobs: int, holds_gil: bool) -> tuple[Arrivals, bool]:
+    """The tasks' arrivals, and whether they run in this process."""
+    place, backend = _place(n_jobs, holds_gil)
+    if place == "cluster":
+        from .running.cluster import on_cluster
+
+        return on_cluster(tasks, backend), False
+    if place == "joblib":
+        return _through_joblib(tasks, n_jobs), False
+    count = workers(n_jobs)
+    if place == "processes" and min(count, len(tasks)) > 1:
+        from .running.processes import in_processes
+
+        return in_processes(tasks, count), False
+    return threads.in_threads(tasks, count, calls_blas=holds_gil), True
 
 
-def _call(flag: _Flag, index: int, task: Callable[[], T]) -> tuple[int, T]:
-    token = _cancel.set(flag.cancel)
-    try:
-        return index, task()
-    finally:
-        _cancel.reset(token)
+def _through_joblib(tasks: Tasks, n_jobs: int) -> Arrivals:
+    """For a backend that another package has registered."""
+    import joblib
+
+    numbered = joblib.delayed(lambda index, task: (index, task()))
+    parallel = joblib.Parallel(n_jobs, return_as="generator_unordered")
+    yield from parallel(numbered(*pair) for pair in enumerate(tasks))
 
 
 def _progress_bar(stack: ExitStack, description: str, total: int) -> Callable[[int], None]:
@@ -91,6 +146,9 @@ def _progress_bar(stack: ExitStack, description: str, total: int) -> Callable[[i
 
     console = Console(stderr=True)
     watched = console.is_terminal or console.is_jupyter
-    progress = stack.enter_context(Progress(console=console, transient=True, disable=not watched))
+    progress = Progress(console=console, transient=True, redirect_stdout=False)
     bar = progress.add_task(escape(description), total=total)
+    if watched:
+        stack.enter_context(progress)
+        console.show_cursor()  # or a kill would leave it hidden
     return lambda done: progress.update(bar, completed=done)

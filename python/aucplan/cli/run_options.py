@@ -24,7 +24,7 @@ class RunOptions:
         if self.scheduler is None:
             yield self.jobs
             return
-        from ..cluster import connected
+        from ..running.cluster import connected
 
         if self.jobs != -1:
             raise ValueError("--scheduler uses every worker of the cluster. Leave --jobs out.")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -16,7 +17,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from ..curves.result import SweepResult
-    from ..curves.study import Study
+
+    Tables = dict[str, pd.DataFrame]
 
 _Flag = Annotated[bool, Parameter(negative=())]
 _TABLES = ("table", "extrapolation", "crossovers", "intervals", "replicates")
@@ -35,32 +37,29 @@ def sweep(
     """AUC against training size. Run it again to resume or extend the study.
 
     Args:
-        study: A TOML file of populations or tables, classifiers and sizes.
+        study: A TOML file of populations or tables, classifiers and sizes. Or a store, or its
+            folder, to export what it holds without running anything.
         output: The folder for tables and figures, and for the store of finished fits.
         replicates: Also write replicates.csv, with a row for each fit.
         json: Print JSON.
     """
-    from ..curves.study import read_study
-    from ..curves.sweep import sweep as run_sweep
+    from ..curves.store import is_store
 
-    plan = read_study(study)
-    for source in plan.sources.values():
-        if hasattr(source, "summary"):
-            print(source.summary(), file=sys.stderr)
-    paths = {name: output / f"{name}.csv" for name in _TABLES}
-    for path in paths.values():
-        if path.exists() and any(path.samefile(file) for file in plan.files):
-            raise ValueError(f"The results would replace your table {path}. Give -o a new folder.")
+    if output.exists() and not output.is_dir():
+        raise ValueError(f"-o must be a folder, but {output} is a file.")
+    if is_store(study):
+        from ..curves.resume import load_sweep
 
-    with (run or RunOptions()).connected() as n_jobs:
-        result = run_sweep(plan.sources, plan.classifiers, n_jobs=n_jobs, **plan.settings)
-        tables = _summaries(result, plan)
+        result = load_sweep(study)
+        tables = _summaries(result, None)
+    else:
+        result, tables = _run(study, output, run or RunOptions())
     written = tables | ({"replicates": result.replicates()} if replicates else {})
-    for name, path in paths.items():
+    for name in _TABLES:
         if name in written:
-            write_csv(path, written[name])
-        else:
-            path.unlink(missing_ok=True)  # it would describe an earlier study
+            write_csv(output / f"{name}.csv", written[name])
+        elif not is_store(study):
+            (output / f"{name}.csv").unlink(missing_ok=True)  # it would describe an earlier study
     _draw(result, output)
 
     if json:
@@ -71,20 +70,49 @@ def sweep(
         print(*result.notes, f"Tables and figures are in {output}.", sep="\n")
 
 
-def _summaries(result: SweepResult, plan: Study) -> dict[str, pd.DataFrame]:
-    tables = {"table": result.table(), "extrapolation": result.extrapolate(plan.min_size)}
-    if len(result.curves) > len(plan.sources):
-        tables["crossovers"] = result.crossovers(plan.min_size)
-    if plan.files and hasattr(result, "intervals"):
-        tables["intervals"] = result.intervals()
+def _run(study: Path, output: Path, run: RunOptions) -> tuple[SweepResult, Tables]:
+    from ..curves.store import FILE_NAME
+    from ..curves.study import read_study
+    from ..curves.sweep import sweep as run_sweep
+
+    plan, store = read_study(study), output / FILE_NAME
+    for source in plan.sources.values():
+        if hasattr(source, "summary"):
+            print(source.summary(), file=sys.stderr)
+    for path in (output / f"{name}.csv" for name in _TABLES):
+        if path.exists() and any(path.samefile(file) for file in plan.files):
+            raise ValueError(f"The results would replace your table {path}. Give -o a new folder.")
+    log, handler = logging.getLogger("aucplan"), logging.StreamHandler()
+    log.setLevel(logging.INFO)
+    log.addHandler(handler)
+    try:
+        with run.connected() as n_jobs:
+            options = {"n_jobs": n_jobs, "store": store, **plan.settings}
+            result = run_sweep(plan.sources, plan.classifiers, **options)
+            tables = _summaries(result, plan.min_size)
+            if plan.files and hasattr(result, "intervals"):
+                tables["intervals"] = result.intervals()
+    except KeyboardInterrupt:
+        print("Stopped. Run the same command again to resume.", file=sys.stderr)
+        raise
+    finally:
+        log.removeHandler(handler)
+    return result, tables
+
+
+def _summaries(result: SweepResult, min_size: int | None) -> Tables:
+    tables = {"table": result.table(), "extrapolation": result.extrapolate(min_size)}
+    if len(result.curves) > len({curve.source for curve in result.curves}):
+        tables["crossovers"] = result.crossovers(min_size)
     return tables
 
 
-def _show(tables: dict[str, pd.DataFrame]) -> None:
+def _show(tables: Tables) -> None:
     """For each source, its curves if they are few, and their limits."""
     table, limits = tables["table"], tables["extrapolation"]
     key = ["classifier", "epochs"] if table["epochs"].notna().any() else ["classifier"]
     curves = [*key, "n_positive", "n_negative", "resub_auc", "holdout_auc", "holdout_se", "failed"]
+    curves += ["unfinished"] if "unfinished" in table else []
     shown = [(limits, [*key, "resub_limit", "holdout_limit", "note"])]
     if len(table) <= _MOST_ROWS:
         shown.insert(0, (table, curves))

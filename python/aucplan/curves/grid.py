@@ -1,19 +1,31 @@
 """The trials of a sweep, cut into tasks and run."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from contextlib import closing
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .. import scheduler
 from ..classifiers.base import Floats
-from .learners import Learner, Trials
+from . import memory
+from .learners import EngineLearner, Learner, Trials
 from .sampler import Sampler
 
-_TASKS_PER_WORKER = 16
-_TASK_SECONDS = (0.02, 0.5)  # long enough to hide dispatch, short enough to balance and to save
+if TYPE_CHECKING:
+    from .store import Store
+
+_TASKS_PER_WORKER = 32
+_MOST_TASKS = 200_000
+# In seconds. A task is long enough to hide its dispatch, and short enough to balance and to save.
+_SHORTEST_THREAD_TASK, _SHORTEST_REMOTE_TASK, _LONGEST_TASK = 0.002, 0.05, 0.5
+_START_PROCESSES = 1.5
+_QUICK = 0.1
 
 
 class Grid:
@@ -26,10 +38,25 @@ class Grid:
         shape = len(sampler.sizes), experiments, partitions
         self.done = np.zeros(shape, dtype=bool)
         self.aucs = np.empty((*shape, len(learner.epochs), 2 + learner.binormal))
+        self.wanted = list(range(len(learner.epochs)))  # the checkpoints that some trial lacks
+        self.keys = np.empty((0, 0), dtype=object)  # in a store, by size and checkpoint
+
+    def wanted_learner(self) -> Learner:
+        """The learner, training no further than the wanted checkpoints."""
+        way = self.learner
+        if isinstance(way, EngineLearner) and len(self.wanted) < len(way.epochs):
+            return replace(
+                way, spec=way.spec | {"checkpoints": [way.epochs[i] for i in self.wanted]}
+            )
+        return way
 
     def record(self, size_indices: Sequence[int], trials: Trials, aucs: Floats) -> None:
         cells = np.array(size_indices)[:, np.newaxis], trials[:, 0], trials[:, 1]
-        self.aucs[cells], self.done[cells] = aucs, True
+        if len(self.wanted) == self.aucs.shape[3]:
+            self.aucs[cells] = aucs
+        else:
+            self.aucs[*(axis[..., np.newaxis] for axis in cells), self.wanted] = aucs
+        self.done[cells] = True
 
 
 @dataclass(frozen=True)
@@ -46,50 +73,85 @@ class Task:
         return self.learner.aucs(self.sampler, sizes, self.trials)
 
 
-def fill(grids: Sequence[Grid], n_jobs: int, description: str = "Sweeping") -> None:
-    """Runs every trial that is not yet done."""
-    for holds_gil in (False, True):
-        alike = [grid for grid in grids if grid.learner.holds_gil == holds_gil]
-        plan = _plan(alike, n_jobs)
+def fill(
+    grids: Sequence[Grid], n_jobs: int, description: str = "Sweeping", store: Store | None = None
+) -> None:
+    """Runs every trial that is not yet done, and adds it to the store."""
+    phases = [
+        (holds_gil, *_plan(alike, n_jobs))
+        for holds_gil in (False, True)
+        if (alike := [grid for grid in grids if grid.learner.holds_gil == holds_gil])
+    ]
+    for holds_gil, plan, jobs in phases:
         tasks = [task for _, task in plan]
-        for index, aucs in scheduler.as_finished(
-            tasks, n_jobs=n_jobs, description=description, holds_gil=holds_gil
-        ):
-            grid, task = plan[index]
-            grid.record(task.size_indices, task.trials, aucs)
+        if jobs is None:
+            arrivals = ((index, task()) for index, task in enumerate(tasks))
+        else:
+            arrivals = scheduler.as_finished(
+                tasks,
+                n_jobs=jobs,
+                description=description,
+                holds_gil=holds_gil,
+                save=None if store is None else store.commit,
+            )
+        with closing(arrivals):
+            for index, aucs in arrivals:
+                grid, task = plan[index]
+                if store is not None:
+                    store.add(grid.keys[np.ix_(task.size_indices, grid.wanted)], task.trials, aucs)
+                grid.record(task.size_indices, task.trials, aucs)
 
 
-def _plan(grids: Sequence[Grid], n_jobs: int) -> list[tuple[Grid, Task]]:
-    """Tasks of about equal cost, with those that cannot be cut so small first."""
+def _plan(grids: Sequence[Grid], n_jobs: int) -> tuple[list[tuple[Grid, Task]], int | None]:
+    """Tasks of about equal cost, with those that cannot be cut so small first, and their `n_jobs`.
+
+    That is None for work so quick that it is best done by the caller.
+    """
     work = [(grid, *part) for grid in grids for part in _missing(grid)]
     total = sum(seconds * len(trials) for _, _, trials, seconds in work)
-    workers = scheduler.workers(n_jobs) if total > _TASK_SECONDS[0] else 1
+    holds_gil, shortest = grids[0].learner.holds_gil, _SHORTEST_REMOTE_TASK
+    if scheduler.is_local(n_jobs):
+        room = min((_workers_that_fit(grid) for grid, *_ in work), default=1)
+        worthwhile = total / (_START_PROCESSES if holds_gil else _SHORTEST_THREAD_TASK)
+        n_jobs = workers = 1 if worthwhile < 2 else int(min(scheduler.workers(n_jobs), room))
+        shortest = shortest if holds_gil else _SHORTEST_THREAD_TASK
+    else:
+        workers = max(scheduler.workers(n_jobs), 2)
     share = total / (workers * _TASKS_PER_WORKER) if workers > 1 else total
-    target = min(max(share, _TASK_SECONDS[0]), _TASK_SECONDS[1])
+    target = max(min(share, _LONGEST_TASK), shortest, total / _MOST_TASKS)
     costed = []
     for grid, size_indices, trials, seconds in work:
-        batch = grid.learner.batch
+        batch, way = grid.learner.batch, grid.wanted_learner()
         step = batch * math.ceil(target / (seconds * batch))
         for start in range(0, len(trials), step):
-            task = Task(grid.sampler, grid.learner, size_indices, trials[start : start + step])
+            task = Task(grid.sampler, way, size_indices, trials[start : start + step])
             costed.append((seconds * len(task.trials), grid, task))
     costed.sort(key=lambda entry: -round(entry[0] / target))
-    return [(grid, task) for _, grid, task in costed]
+    quick = workers == 1 and total < _QUICK and not holds_gil
+    return [(grid, task) for _, grid, task in costed], None if quick else n_jobs
+
+
+def _workers_that_fit(grid: Grid) -> float:
+    spec = grid.learner.spec if isinstance(grid.learner, EngineLearner) else None
+    return memory.workers_that_fit(grid.sampler, spec, grid.done[0].size)
 
 
 def _missing(grid: Grid) -> Iterator[tuple[list[int], Trials, float]]:
     """Sizes that lack the same trials, those trials, and the cost of one at all those sizes.
 
-    Sizes run together share the drawing of a pool. Networks gain nothing by that.
+    Sizes run together share the drawing of a pool. Networks gain nothing by that, nor do
+    classifiers so slow that one trial at every size would make a long task.
     """
+    way = grid.wanted_learner()
+    costs = [way.seconds(grid.sampler, size) for size in grid.sampler.sizes]
+    apart = way.batch > 1 or sum(costs) > _LONGEST_TASK
     together: dict[bytes | int, list[int]] = {}
     for index, done in enumerate(grid.done):
         if not done.all():
-            key = index if grid.learner.batch > 1 else done.tobytes()
+            key = index if apart else done.tobytes()
             together.setdefault(key, []).append(index)
     for indices in together.values():
-        seconds = sum(grid.learner.seconds(grid.sampler, grid.sampler.sizes[i]) for i in indices)
-        yield indices, trials_where(~grid.done[indices[0]]), seconds
+        yield indices, trials_where(~grid.done[indices[0]]), sum(costs[i] for i in indices)
 
 
 def trials_where(wanted: NDArray[np.bool_]) -> Trials:

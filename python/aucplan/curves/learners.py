@@ -1,16 +1,20 @@
 """Runs batches of trials for a classifier, inside the engine or through scikit-learn."""
 
+import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn import config_context, get_config
 from sklearn.base import BaseEstimator, clone
 
 from .. import _core, scheduler
 from ..classifiers.base import EngineClassifier, Floats, Spec
 from ..classifiers.mlp import weight_count
+from . import memory
 from .sampler import Sampler, Size
 
 Trials = NDArray[np.uint32]  # a row per trial: its experiment and its partition
@@ -64,6 +68,8 @@ class OutsideLearner:
     binormal: bool
     impute: bool
     columns: list[str] | None  # to pass DataFrames, if it picks columns by name
+    trial_seconds: float = 5e-3  # at the largest size
+    config: dict[str, Any] = field(default_factory=get_config)  # scikit-learn's, which is by thread
     holds_gil = True
     epochs = (None,)
     batch = 1
@@ -83,11 +89,18 @@ class OutsideLearner:
         """One trial's scores: of training and held-out cases, each by class."""
         sides = sampler.engine.cases(size, trial, self.impute)
         model = seeded(self.estimator, [sampler.seed, *size, *trial])
-        model.fit(self._table(sides[0]), np.repeat([0, 1], [len(c) for c in sides[0]]))
-        return [np.split(log_odds(model, self._table(side)), [len(side[0])]) for side in sides]
+        with config_context(**self.config):
+            model.fit(self._table(sides[0]), np.repeat([0, 1], [len(c) for c in sides[0]]))
+            return [np.split(log_odds(model, self._table(side)), [len(side[0])]) for side in sides]
+
+    def timed(self, sampler: Sampler) -> "OutsideLearner":
+        """This learner, with the cost of a trial measured."""
+        started = time.perf_counter()
+        self.scores(sampler, sampler.sizes[-1], (0, 0))
+        return replace(self, trial_seconds=time.perf_counter() - started)
 
     def seconds(self, sampler: Sampler, size: Size) -> float:
-        return 5e-3 + 1e-7 * sum(sampler.pool) * sampler.fitted_features
+        return self.trial_seconds * (1 + sum(size) / sum(sampler.sizes[-1])) / 2
 
     def _table(self, classes: list[Floats]) -> Any:
         if self.columns is None:
@@ -105,6 +118,8 @@ def learner(
 ) -> Learner:
     """Checks a classifier against the cases that it will get."""
     if _runs_in_engine(classifier):
+        if not isinstance(getattr(classifier, "random_state", 0), int):
+            classifier = seeded(classifier, [sampler.seed])
         spec = classifier._spec(sampler.fitted_features, [0, 1])
         if checkpoints and "checkpoints" in spec:
             spec["checkpoints"] = checkpoints
@@ -121,11 +136,11 @@ def learner(
     # A trial shows bad settings now, and whether the estimator fills gaps or needs names itself.
     names = getattr(sampler.origin, "feature_names", None)
     ways = [(False, None), (False, names), (True, None), (True, names)]
+    memory.workers_that_fit(sampler, None, 1)
     for impute, columns in ways if sampler.select is None else [(True, None)]:
-        candidate = OutsideLearner(classifier, binormal, impute, columns)
+        trial = partial(OutsideLearner(classifier, binormal, impute, columns).timed, sampler)
         try:
-            candidate.scores(sampler, sampler.sizes[-1], (0, 0))
-            return candidate
+            return scheduler.run([trial], n_jobs=1, description="First fit", holds_gil=True)[0]
         except _FIT_ERRORS as error:
             reason = error
     raise ValueError(f"{classifier!r} fails on {sampler.name} at the largest size: {reason}")

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .. import checks
+from ..files import FilePath, write_csv
 from .curve import HOLDOUT, RESUB, Curve
 
 if TYPE_CHECKING:
@@ -64,6 +65,10 @@ class SweepResult:
         keys = keys.take(keys.index.repeat([len(part) for part in parts])).reset_index(drop=True)
         fits = keys.join(pd.concat(parts, ignore_index=True))
         return fits.assign(failed=fits["holdout_auc"].isna())
+
+    def to_csv(self, path: FilePath, replicates: bool = False) -> None:
+        """Writes `table`, or `replicates`, to a CSV file."""
+        write_csv(path, self.replicates() if replicates else self.table())
 
     def extrapolate(self, min_size: int | None = None) -> pd.DataFrame:
         """Each curve's limit for infinite N, from its line in 1/N, with what casts doubt on it.

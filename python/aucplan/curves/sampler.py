@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import threading
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -19,6 +19,7 @@ Size = tuple[int, int]  # negatives and positives, the engine's order
 _POPULATION_SIZES = (20, 40, 100, 200, 400, 800)
 _TABLE_SHARES = (0.1, 0.15, 0.2, 0.3, 0.4, 0.6, 0.8)
 _LEAST_CASES = 2  # in a class, to train on
+_BUILDING = threading.Lock()
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,9 +33,17 @@ class Sampler:
     seed: int
     select: int | None = None
     halves: bool = False  # experiments 2i and 2i + 1 get disjoint halves of a table
+    sent_once = True  # to each worker, which then lays out a table once
 
-    @cached_property
+    @property
     def engine(self) -> _core.Source:
+        if "engine" not in vars(self):
+            with _BUILDING:
+                if "engine" not in vars(self):
+                    vars(self)["engine"] = self._new_engine()
+        return vars(self)["engine"]
+
+    def _new_engine(self) -> _core.Source:
         origin = self.origin
         if isinstance(origin, Population):
             return _core.Source.population(origin.classes, self.pool, self.seed, self.select)

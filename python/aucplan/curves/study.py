@@ -69,13 +69,15 @@ def read_study(path: Path) -> Study:
         if not models:
             raise ValueError('It needs a [[classifier]], with a line such as kind = "lda".')
         if (min_size := content.pop("min_size", None)) is not None:
-            checks.whole_number("min_size", min_size)
+            _check_min_size(min_size, content.get("sizes"))
         classifiers = _made(models, classifier_name)
         sources = _made(simulated + tables, lambda source: source.name)
     return Study(sources, classifiers, content, min_size, [t.options["path"] for t in tables])
 
 
 def _parse(path: Path) -> Entry:
+    if not path.is_file():
+        raise ValueError("There is no such file.")
     if path.stat().st_size > _MOST_BYTES:
         raise ValueError(f"A study file may hold {_MOST_BYTES:,} bytes at most.")
     try:
@@ -87,6 +89,14 @@ def _parse(path: Path) -> Entry:
             f'This is not valid TOML: {error}. Text goes in quotes, as in kind = "lda", a path '
             "with backslashes in single quotes, and a section that repeats in [[double brackets]]."
         ) from None
+
+
+def _check_min_size(min_size: Any, sizes: Any) -> None:
+    checks.whole_number("min_size", min_size)
+    if isinstance(sizes, list):
+        used = {size for size in sizes if checks.whole_number("Each of sizes", size) >= min_size}
+        if len(used) < 2:
+            raise ValueError(f"A line needs two sizes, but min_size = {min_size} leaves fewer.")
 
 
 def _calls(section: str, given: Any, folder: Path) -> Iterator[_Call]:

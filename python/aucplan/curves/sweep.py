@@ -8,8 +8,10 @@ from typing import Any
 import numpy as np
 
 from .. import checks, limits, scheduler
+from ..files import FilePath
 from ..populations import Population
 from ..tables.dataset import Dataset
+from . import memory
 from .curve import Curve
 from .grid import Grid, fill
 from .learners import learner
@@ -28,6 +30,7 @@ def sweep(
     checkpoints: int | Iterable[int] | None = None,
     seed: int = 0,
     n_jobs: int = -1,
+    store: FilePath | None = None,
     *,
     select: int | None = None,
     measure: str = "mann-whitney",
@@ -45,6 +48,7 @@ def sweep(
         checkpoints: Epochs at which networks are scored, in place of their `epochs`.
         seed: With the options above, fixes every result, whatever `n_jobs` is.
         n_jobs: Cores to use; -1 is all.
+        store: A SQLite file that keeps fits as they finish. Those already in it are not repeated.
         select: Each fit keeps this many features, chosen on its training cases by t statistic.
         measure: "mann-whitney", or "binormal" for the maximum-likelihood Az.
     """
@@ -55,7 +59,7 @@ def sweep(
     size_list = _ascending("sizes", sizes, limits.POOL_VALUES)
     epochs = _ascending("checkpoints", checkpoints, limits.EPOCHS)
     binormal = checks.one_of("measure", measure, ["mann-whitney", "binormal"]) == "binormal"
-    scheduler.workers(n_jobs)
+    scheduler.is_local(n_jobs)  # which checks it
     if (ratio := negatives_per_positive) is not None:
         ratio = checks.number("negatives_per_positive", ratio, 0, 1e6)
     samplers = [
@@ -70,6 +74,11 @@ def sweep(
         )
         for name, origin in origins.items()
     ]
+    if store is not None:
+        from .keys import Keys
+        from .resume import resume
+
+        keys = Keys(estimators)  # before any of them is fitted
     pairs = [
         (s, name, learner(c, s, epochs, binormal))
         for s in samplers
@@ -77,8 +86,12 @@ def sweep(
     ]
     fits = experiments * partitions * sum(len(s.sizes) * len(way.epochs) for s, _, way in pairs)
     limits.require(fits, limits.FITS, "fits in a sweep", "Divide it into several.")
+    memory.require_results(fits)
     grids = [Grid(*pair, experiments, partitions) for pair in pairs]
-    fill(grids, n_jobs)
+    if store is None:
+        fill(grids, n_jobs)
+    else:
+        resume(grids, keys, store, n_jobs)
     return SweepResult(tuple(curve for grid in grids for curve in _curves(grid)))
 
 

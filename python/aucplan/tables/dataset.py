@@ -36,6 +36,8 @@ class Dataset:
         encoding: How the columns became features, to be applied to new cases.
     """
 
+    sent_once = True  # to each worker of a parallel run
+
     def __init__(
         self,
         X: Any,

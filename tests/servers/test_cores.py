@@ -1,0 +1,175 @@
+"""Threads, processes, forks and memory."""
+
+import os
+import sys
+import threading
+import time
+import uuid
+from functools import partial
+
+import aucplan as ap
+import joblib
+import numpy as np
+import pytest
+from aucplan import limits, scheduler
+from aucplan.curves import grid
+from aucplan.curves.sampler import Sampler
+from joblib.parallel import ThreadingBackend
+from pandas.testing import assert_frame_equal
+from sklearn.ensemble import ExtraTreesClassifier
+from threadpoolctl import threadpool_info
+
+POPULATION = ap.populations.equal_covariance(3)
+run = partial(scheduler.run, description="Testing")
+
+
+def test_results_do_not_depend_on_where_they_run(table, monkeypatch):
+    class Registered(ThreadingBackend):
+        pass
+
+    def sweep(n_jobs):
+        models = [ap.QDA(), ap.MLP(2, epochs=3), ExtraTreesClassifier(2)]
+        return ap.sweep([POPULATION, table], models, [10, 20], 3, 2, 50, n_jobs=n_jobs).replicates()
+
+    monkeypatch.setattr(grid, "_START_PROCESSES", 1e-9)
+    monkeypatch.setattr(grid, "_SHORTEST_THREAD_TASK", 1e-9)
+    alone = sweep(1)
+    assert_frame_equal(sweep(2), alone, check_exact=True)
+    for backend in ("threading", "loky", Registered()):
+        with joblib.parallel_config(backend=backend):
+            assert_frame_equal(sweep(2), alone, check_exact=True)
+
+
+def test_each_process_unpickles_what_is_shared_once(table):
+    def mark(data):
+        return os.getpid(), vars(data).setdefault("mark", uuid.uuid4())
+
+    marks = set(run([partial(mark, table)] * 20, n_jobs=2, holds_gil=True))
+    assert len(marks) == len(dict(marks)) and os.getpid() not in dict(marks)
+
+
+def test_threads_lay_out_a_table_once(table, monkeypatch):
+    built, build = [], Sampler._new_engine
+    monkeypatch.setattr(
+        Sampler, "_new_engine", lambda s: (built.append(time.sleep(0.05)), build(s))[1]
+    )
+    ap.sweep(table, ap.LDA(), experiments=200, n_jobs=7)
+    assert len(built) == 1
+
+
+@pytest.mark.parametrize("n_jobs", [1, 2])
+def test_blas_gets_one_thread_for_each_worker(n_jobs):
+    def threads():
+        np.eye(2) @ np.eye(2)
+        return {library["num_threads"] for library in threadpool_info()}
+
+    before = threads()
+    assert run([threads] * 2, n_jobs=n_jobs, holds_gil=True) == [{1}, {1}]
+    assert threads() == before
+
+
+@pytest.mark.parametrize("holds_gil", [False, True])
+def test_an_error_in_a_task_reaches_the_caller(holds_gil):
+    with pytest.raises(ZeroDivisionError):
+        run([int, lambda: 1 / 0, int], n_jobs=2, holds_gil=holds_gil)
+
+
+def test_a_dead_process_and_an_unpicklable_task_are_explained():
+    with pytest.raises(ChildProcessError, match="worker process died"):
+        run([partial(os._exit, 1)] * 2, n_jobs=2, holds_gil=True)
+    with pytest.raises(TypeError, match="n_jobs=1"):
+        run([threading.Lock().locked] * 2, n_jobs=2, holds_gil=True)
+
+
+@pytest.mark.parametrize("daemon", [False, True])
+def test_a_forked_child_works_after_its_parent(forked, daemon):
+    def work():
+        assert run([int] * 4, n_jobs=2, holds_gil=True) == [0] * 4
+        return ap.sweep(POPULATION, ap.LDA(), n_jobs=2).table()
+
+    expected = work()
+    child = forked(lambda: assert_frame_equal(work(), expected), daemon)
+    child.join(45)
+    assert child.exitcode == 0
+    assert_frame_equal(work(), expected)
+
+
+def test_affinity_limits_the_workers(forked):
+    def pinned():
+        os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+        sys.exit(scheduler.workers(-1))
+
+    child = forked(pinned)
+    child.join()
+    assert child.exitcode == 1
+
+
+def test_long_tasks_go_first_and_none_is_needlessly_long(monkeypatch):
+    plans = []
+    monkeypatch.setattr(
+        scheduler, "as_finished", lambda tasks, **_: (plans.append(tasks), (_ for _ in ()))[1]
+    )
+    ap.sweep(POPULATION, [ap.LDA(), ap.MLP(epochs=10_000)], experiments=200, n_jobs=64)
+    costs = [
+        len(task.trials) * task.learner.seconds(task.sampler, task.sampler.sizes[index])
+        for task in plans[0]
+        for index in task.size_indices[-1:]
+    ]
+    assert costs[0] == max(costs) < sum(costs) / 64
+
+
+def test_fewer_workers_run_when_memory_is_short(monkeypatch):
+    jobs = []
+    monkeypatch.setattr(
+        scheduler, "as_finished", lambda _, n_jobs, **__: (jobs.append(n_jobs), (_ for _ in ()))[1]
+    )
+    monkeypatch.setattr(limits, "memory", lambda: 16e9)
+    ap.sweep(ap.populations.equal_covariance(100), ap.LDA(), pool=10**6, n_jobs=64)
+    assert jobs == [3]  # a pool is 1.6 GB, and is held in three layouts
+
+
+@pytest.mark.parametrize(
+    ("k", "classifier", "options", "message"),
+    [
+        (5001, ap.LDA(), {}, "limit is 5,000 features"),
+        (1000, ap.LDA(), {"pool": 10**6}, "values .* in a pool"),
+        (3, ap.MLP((2000, 2000)), {}, "weights in a network"),
+        (3, ap.LDA(), {"experiments": 10**6, "partitions": 10**6}, "fits in a sweep"),
+        (3, ap.LDA(), {"experiments": 10**6}, "results of 120,000,000 fits"),
+        (100, ap.LDA(), {"pool": 10**6}, "GB of memory"),
+        (100, ExtraTreesClassifier(), {"pool": 10**6}, "GB of memory"),
+        (3, ap.MLP((1000, 1000)), {"checkpoints": range(1, 1000)}, "GB of memory"),
+    ],
+)
+def test_a_job_past_a_limit_is_refused(monkeypatch, k, classifier, options, message):
+    monkeypatch.setattr(limits, "memory", lambda: 2e9)
+    with pytest.raises(ValueError, match=message):
+        ap.sweep(ap.populations.equal_covariance(k), classifier, **options)
+
+
+def test_ulimit_gives_a_refusal_and_no_abort(forked):
+    def limited():
+        import resource
+
+        import psutil
+
+        cap = psutil.Process().memory_info().vms + 10**9
+        resource.setrlimit(resource.RLIMIT_AS, (cap, cap))
+        with pytest.raises(ValueError, match="GB of memory"):
+            ap.sweep(ap.populations.equal_covariance(100), ap.LDA(), pool=10**6)
+
+    child = forked(limited)
+    child.join()
+    assert child.exitcode == 0
+
+
+def test_a_parent_cgroup_limits_memory(tmp_path):
+    for name, text in {
+        "slurm/job/memory.max": "4000\n",
+        "slurm/job/step/memory.max": "max\n",
+        "memory/docker/memory.limit_in_bytes": "7000\n",
+    }.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    assert limits.cgroup_caps("0::/slurm/job/step\n", tmp_path) == [4000]
+    assert limits.cgroup_caps("5:cpu:/docker\n4:memory:/docker\n", tmp_path) == [7000]

@@ -1,0 +1,142 @@
+"""Signals and kills end the work and keep what is finished. benches/scaling.py times them."""
+
+import os
+import signal
+import sys
+import threading
+import time
+
+import aucplan as ap
+import numpy as np
+import psutil
+import pytest
+from aucplan import scheduler
+from aucplan.curves import grid
+from pandas.testing import assert_frame_equal
+from sklearn.neural_network import MLPClassifier
+
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="These signals are POSIX's.")
+
+POPULATION = ap.populations.equal_covariance(3)
+
+
+def test_twenty_kills_change_nothing(tmp_path, forked, stored, wait_for, monkeypatch):
+    store, random = tmp_path / "s.db", np.random.default_rng(0)
+    study = POPULATION, [ap.LDA(), ap.MLP(2, epochs=5)], [10, 20], 40, 100, 50
+    undisturbed = ap.sweep(*study).replicates()
+
+    def slowly():
+        ran = []
+
+        def paced(task, call=grid.Task.__call__):
+            ran.append(len(task.trials) * len(task.size_indices))
+            time.sleep(0.005 if sum(ran) < 700 else 600)  # no child may finish the 16,000
+            return call(task)
+
+        monkeypatch.setattr(grid, "_LONGEST_TASK", 1e-5)
+        monkeypatch.setattr(grid, "_SHORTEST_THREAD_TASK", 1e-5)
+        monkeypatch.setattr(grid.Task, "__call__", paced)
+        monkeypatch.setattr(scheduler, "_SAVE_PAUSE", 0)  # so that kills land in commits too
+        ap.sweep(*study, n_jobs=2, store=store)
+
+    counts = [0]
+    for kill in range(20):
+        child = forked(slowly)
+        if kill % 2:
+            wait_for(lambda: stored(store) > counts[-1])
+        time.sleep(random.uniform(0, 0.1))
+        child.kill()
+        child.join()
+        assert child.exitcode == -signal.SIGKILL
+        counts.append(stored(store))
+    assert counts == sorted(counts) and counts[-1] < len(undisturbed)
+    assert_frame_equal(ap.sweep(*study, store=store).replicates(), undisturbed, check_exact=True)
+    assert stored(store) == len(undisturbed)  # so none ran twice
+
+
+@pytest.mark.parametrize("n_jobs", [1, 2])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_stops_training_and_keeps_uncommitted_fits(
+    tmp_path, forked, stored, monkeypatch, number, n_jobs
+):
+    def sweep():
+        def signalling(*arguments, record=grid.Grid.record):
+            record(*arguments)
+            os.kill(os.getpid(), number)
+
+        def quick_first(*arguments, plan=grid._plan):
+            tasks, jobs = plan(*arguments)
+            return tasks[::-1], jobs
+
+        monkeypatch.setattr(grid.Grid, "record", signalling)
+        monkeypatch.setattr(grid, "_plan", quick_first)
+        models = [ap.LDA(), ap.MLP(50, epochs=10**7)]
+        with pytest.raises(KeyboardInterrupt):
+            ap.sweep(POPULATION, models, 800, 2, 2, n_jobs=n_jobs, store=tmp_path / "s.db")
+        for thread in set(threading.enumerate()) - {threading.current_thread()}:
+            thread.join()
+        assert signal.getsignal(signal.SIGTERM) == signal.SIG_DFL
+
+    child = forked(sweep)
+    child.join(60)
+    assert child.exitcode == (0 if number == signal.SIGINT else -signal.SIGTERM)
+    assert stored(tmp_path / "s.db") == 4
+
+
+def test_an_estimator_cannot_swallow_ctrl_c(forked):
+    """MLPClassifier catches KeyboardInterrupt, and returns a half-trained network."""
+
+    def sweep():
+        endless = MLPClassifier(2, max_iter=10**9, n_iter_no_change=10**9)
+        threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
+        with pytest.raises(KeyboardInterrupt):
+            ap.sweep(POPULATION, endless, 20, n_jobs=1)
+        for thread in set(threading.enumerate()) - {threading.current_thread()}:
+            thread.join()
+
+    child = forked(sweep)
+    child.join(60)
+    assert child.exitcode == 0
+
+
+def test_a_programs_own_handler_is_kept():
+    before = signal.signal(signal.SIGTERM, print)
+    try:
+        during = scheduler.run([lambda: signal.getsignal(signal.SIGTERM)], n_jobs=1, description="")
+        assert during == [print] and signal.getsignal(signal.SIGTERM) is print
+    finally:
+        signal.signal(signal.SIGTERM, before)
+
+
+BUSY_WORKERS = """
+import os, pathlib
+from aucplan import scheduler
+
+def spin():
+    pathlib.Path(f"{os.getpid()}.busy").touch()
+    while True:
+        pass
+
+scheduler.run([spin] * 8, n_jobs=2, description="", holds_gil=True)
+"""
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_worker_processes_end_with_a_script(script, tmp_path, wait_for, number):
+    driver = script(BUSY_WORKERS)
+    wait_for(lambda: len(list(tmp_path.glob("*.busy"))) == 2)
+    workers = [psutil.Process(int(path.stem)) for path in tmp_path.glob("*.busy")]
+    (os.killpg if number == signal.SIGINT else os.kill)(driver.pid, number)
+    errors = driver.communicate(timeout=60)[1]  # which waits for every holder of the pipes
+    assert driver.returncode == -number
+    assert errors.count("Traceback") == (number == signal.SIGINT)
+    assert number == signal.SIGKILL or "Warning" not in errors
+    wait_for(lambda: all(map(has_ended, workers)))
+    assert not list(tmp_path.glob("aucplan-*"))
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
