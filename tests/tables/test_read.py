@@ -67,7 +67,7 @@ SAME = {
     "group names": "Patient,,Tumour,Outcome,Blood\n" + CLEAN,
     "label on the upper header row": "Patient,,Tumour,outcome,Blood\nage,sex,size,,count\n" + BODY,
     "units": f"{TOP}\nyears,,mm,,1/ul\n{BODY}",
-    "totals": CLEAN + "Total,,77.25,,24670\nMean,,12.9,,4112\n",
+    "totals": CLEAN + "Total,,77.25,,24670\nMean,,12.9,,4112\nMax,,31,,15300\n",
     "unmarked totals": CLEAN + "340,,77.25,,24670\n",
     "footnote": CLEAN + "\n* measured at admission\n",
     "code fence": f"```csv\n{CLEAN}```\n",
@@ -194,6 +194,14 @@ def test_what_cannot_be_read_is_named(save, message):
     with pytest.raises(ValueError) as error:
         read_table(save(REFUSED[message]), "outcome", "Poor")
     assert message in str(error.value)
+
+
+@pytest.mark.parametrize(
+    "firsts", [["Ann", "Max", "Bo", "Min"], ["Total", "Part", "Part", "Total"]]
+)
+def test_a_case_is_not_taken_for_a_summary(save, firsts):
+    rows = list(zip(firsts, [1.5, 2, 4, 3], [0, 1, 1, 0], strict=True))
+    assert len(read_table(save(text(header=["who", "a", "y"], rows=rows)), "y").y) == 4
 
 
 def test_a_value_is_not_taken_for_the_name_of_a_column(save):

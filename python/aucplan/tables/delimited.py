@@ -17,7 +17,7 @@ from . import limits
 from .header import Row
 from .layout import align, decimal_marks, find_layout, ragged_error, split
 from .names import Names
-from .table import MISSING, Table
+from .table import MISSING, Table, columns_of
 from .wording import option
 
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
@@ -55,7 +55,7 @@ def read_delimited(
         is_plain = encoding.lower().startswith("utf-8") and returns in (0, line_feeds)
         source = path if path and is_plain and skipped <= 1 else lines(skipped)
         has_quotes = b'"' in data
-        frame = _parse(
+        columns = _parse(
             source,
             separator,
             width,
@@ -66,9 +66,9 @@ def read_delimited(
             skipinitialspace=f"{separator} " in head[-1] or (has_quotes and b' "' in data),
             rows_above=0 if source is path else header.body,
         )
-        table = Table.of(frame, names + [""] * (width - len(names)), header.body + 1)
+        table = Table.of(columns, names + [""] * (width - len(names)), header.body + 1)
         separators = _count(data, separator) - "".join(head[:skipped]).count(separator)
-        if separator == " " or has_quotes or separators != (width - 1) * len(frame):
+        if separator == " " or has_quotes or separators != (width - 1) * len(table.rows):
             _refuse_short_rows(table, partial(lines, skipped), separator, names)
     except (UnicodeError, LookupError) as error:
         raise ValueError(
@@ -115,10 +115,10 @@ def _parser_mark(marks: set[str], separator: str) -> str:
 
 def _parse(
     source: Path | io.TextIOWrapper, separator: str, width: int, rows_above: int, **options: Any
-) -> pd.DataFrame:
+) -> list[pd.Series]:
     try:
         with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
-            return pd.read_csv(
+            frame = pd.read_csv(
                 source,
                 sep=r"\s+" if separator == " " else separator,
                 header=None,
@@ -139,6 +139,7 @@ def _parse(
             row = int(unclosed[1]) + rows_above + 1
             raise ValueError(f"Row {row} opens a quotation mark that is never closed.") from None
         raise ValueError(f"The file cannot be split into rows and columns: {error}") from None
+    return columns_of(frame)
 
 
 def _refuse_short_rows(

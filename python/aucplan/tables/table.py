@@ -98,10 +98,12 @@ class Table:
     notes: list[str] = field(default_factory=list)
 
     @classmethod
-    def of(cls, frame: pd.DataFrame, header: Iterable[str], first_row: int = 0) -> Table:
-        dtypes = frame.dtypes.tolist()
-        numbers, texts = np.empty(frame.shape[::-1]), {}
-        for index, (_, column) in enumerate(frame.items()):
+    def of(cls, columns: list[pd.Series], header: Iterable[str], first_row: int = 0) -> Table:
+        """Empties `columns`, so that the memory of each is free for the copy of the next."""
+        dtypes = [column.dtype for column in columns]
+        numbers, texts = np.empty((len(columns), len(columns[0]) if columns else 0)), {}
+        for index in reversed(range(len(columns))):
+            column = columns.pop()
             if dtypes[index].kind in "iuf":
                 numbers[index] = column.to_numpy()
             else:
@@ -111,7 +113,7 @@ class Table:
             Names(header),
             numbers,
             texts,
-            rows=np.arange(len(frame)) + first_row,
+            rows=np.arange(numbers.shape[1]) + first_row,
             marks=marks_shown(value for cells in texts.values() for value in cells.values[:200]),
             categorical={index for index in texts if dtypes[index].name == "category"},
         )
@@ -156,6 +158,10 @@ class Table:
                 self.texts[column] = cells.keeping(np.logical_not(is_code))
 
 
+def columns_of(frame: pd.DataFrame) -> list[pd.Series]:
+    return [column for _, column in frame.items()]
+
+
 def is_frame(value: object) -> bool:
     return hasattr(value, "columns") and hasattr(value, "dtypes")
 
@@ -168,6 +174,6 @@ def frame_table(frame: Any, decimal: str | None = None) -> Table:
     if not isinstance(frame, pd.DataFrame):
         # polars' own to_pandas needs pyarrow.
         frame = pd.DataFrame({name: frame[name].to_numpy() for name in header})
-    table = Table.of(frame, header)
+    table = Table.of(columns_of(frame), header)
     table.decimal = checked_decimal(decimal)
     return table

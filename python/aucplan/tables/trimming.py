@@ -6,16 +6,16 @@ import re
 import numpy as np
 from numpy.typing import NDArray
 
-from .names import Names
+from .names import Names, fold
 from .numerals import readings
 from .table import Table
 from .wording import quoted
 
 _SUMMARY = re.compile(
-    r"\W*(grand |sub-?)?(totals?|totale|totaal|sum|summe|somme|gesamt|mean|average|avg|mittelwert"
-    r"|moyenne|median|sd|std|st\.? ?dev|min|max|minimum|maximum|count)\b.{0,20}",
-    re.IGNORECASE,
+    r"(grand |sub-?)?(totals?|totale|totaal|sum|summe|somme|gesamt|mean|average|avg|mittelwert"
+    r"|moyenne|median|sd|std|st\.? ?dev|minimum|maximum|count)( ?\(.*\)| of .*| cases| patients)?:?"
 )
+_EXTREMES = ("min", "max")  # which are also people's names
 _MOST_BELOW = 20
 
 
@@ -41,7 +41,11 @@ def _trailing(table: Table, row: int, columns: NDArray[np.intp]) -> str | None:
         code = cells.codes[row]
         text = str(cells.values[code])
         if cells.counts[code] == 1 and not readings(text):
-            if _SUMMARY.fullmatch(text.strip()):
+            ends = map(str, cells.values[-_MOST_BELOW:])
+            is_extreme = fold(text) in _EXTREMES and any(
+                readings(it) or _is_summary(it) for it in ends
+            )
+            if is_extreme or _is_summary(text):
                 return f"a summary of the others ({quoted(text)})"
             is_prose = " " in text.strip() or not text[0].isalnum()
             if len(columns) == 1 < len(table.names) and is_prose:
@@ -49,6 +53,10 @@ def _trailing(table: Table, row: int, columns: NDArray[np.intp]) -> str | None:
     numeric = [column for column in columns[:50].tolist() if column not in table.texts]
     totals = sum(_is_total(table.numbers[it, row], table.numbers[it, :row]) for it in numeric)
     return "the totals of the others" if totals >= max(2, len(numeric) / 2) else None
+
+
+def _is_summary(text: str) -> bool:
+    return _SUMMARY.fullmatch(text.strip().lower()) is not None
 
 
 def _is_total(last: float, above: NDArray[np.float64]) -> bool:
@@ -78,8 +86,7 @@ def _refuse_subtotals(table: Table) -> None:
     if cells is None or not len(table.rows) / 2 < len(cells.values) <= 100_000:
         return
     for index, value in enumerate(cells.values):
-        match = _SUMMARY.fullmatch(str(value).strip())
-        if match and match.end(2) == len(match[0].rstrip(":")):
+        if _is_summary(str(value)):
             raise ValueError(
                 f"{table.place(cells.first_row(index), 0)} holds {quoted(value)}, so the row looks "
                 "like a summary of others. Delete it: each row must be one case."

@@ -18,7 +18,7 @@ from ..checks import suggestion
 from . import limits
 from .header import Header, Row, find_header
 from .names import fold
-from .table import Table
+from .table import Table, columns_of
 from .wording import listed, option, quoted
 
 _ZIP, _COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
@@ -64,8 +64,8 @@ def read_workbook(data: bytes, wanted: Sequence[str], sheet: str | None) -> Tabl
     if not is_open_document:
         _fill_merged(rows, page, header.body)
     frame = pd.DataFrame(rows[header.body :], columns=range(len(header.names)), dtype=object)
-    table = Table.of(frame.where(frame.notna(), float("nan")).infer_objects(), header.names)
-    table.rows += header.body + 1
+    frame = frame.where(frame.notna(), float("nan")).infer_objects()
+    table = Table.of(columns_of(frame), header.names, header.body + 1)
     if others := [title for title in titles if title != page.name]:
         table.notes.append(
             f"Read the sheet {quoted(page.name)}, not {listed(others)}. "

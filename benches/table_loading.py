@@ -7,7 +7,6 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-
 from aucplan import read_table
 
 TABLES = [(1_000_000, 20, 6), (500, 20_000, 6), (1_000_000, 20, 0), (500, 20_000, 0)]
