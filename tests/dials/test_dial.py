@@ -164,3 +164,12 @@ def test_our_own_network_scores_as_its_decision_function():
     net = ap.MLP((4, 3), epochs=50).fit(far, y)
     thresholds = ap.output_threshold(net, far, y).table().threshold[1:]
     np.testing.assert_allclose(thresholds, np.sort(net.decision_function(far)[y])[::-1], atol=1e-9)
+
+
+def test_several_labels_can_be_positive():
+    grades = y * (1 + np.arange(200) % 3)
+    dial = ap.output_threshold(one_node(), X, grades, positive=[1, 2, 3])
+    mild = grades < 3
+    assert dial.evaluate(X[mild], grades[mild]).auc == dial.evaluate(X[mild], y[mild]).auc
+    with pytest.raises(ValueError, match="trained on the labels False and True"):
+        ap.output_threshold(one_node(), X, grades, positive=0)

@@ -38,8 +38,7 @@ def reproduce(
         output: The directory to write to.
         full: Run the whole study, which takes much longer.
         table: For woods, a table of your own, read with the Table options. May be repeated.
-        tables: For woods, a TOML file with a [[table]] for each table: its path, and its own
-            label, positive, groups and other Table options.
+        tables: For woods, a TOML file with a [[table]] for each table: its path and Table options.
         seed: Sets every random draw.
         n_jobs: The number of cores to use; -1 is all.
         json: Print the claims as JSON.

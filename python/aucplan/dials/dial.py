@@ -80,7 +80,7 @@ class Dial:
 
     def evaluate(self, X: Any, y: ArrayLike, *, positive: object = None) -> Evaluation:
         """The ROC curve of the 101 settings on test cases. `positive` defaults to the dial's."""
-        is_positive = case_labels(X, y, self.positive if positive is None else positive)
+        is_positive = case_labels(X, y, self._positive_among(y) if positive is None else positive)
         calls = self._calls(self.network.on(X, len(is_positive)), SETTINGS)
         return evaluation(self.name, is_positive, calls)
 
@@ -133,6 +133,13 @@ class Dial:
         except (KeyError, TypeError, ValueError, OverflowError) as error:
             cause = f"It lacks {error}." if isinstance(error, KeyError) else error
             raise ValueError(f"This is not a dial as `to_dict` saved it. {cause}") from None
+
+    def _positive_among(self, y: ArrayLike) -> object:
+        """Test cases may lack some of several positive labels, or come marked True and False."""
+        labels = np.asarray(y)
+        found = set(labels.ravel().tolist())
+        present = [label for label in self.positive if label in found]
+        return present or (True if labels.dtype == bool else self.positive)
 
     def _calls(
         self, cases: _core.ShiftedNetwork, sensitivities: ArrayLike

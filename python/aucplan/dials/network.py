@@ -139,7 +139,7 @@ def _scores_positives(classes: list[Any], positives: tuple[Any, ...], labels: se
     """Whether the output, which stands for `classes[1]`, rises with the positive class."""
     if labels == set(classes):
         return classes[1] in positives
-    if set(classes) in ({0, 1}, {-1, 1}):
+    if set(classes) in ({0, 1}, {-1, 1}) and classes[0] not in positives:
         return True
     raise ValueError(
         f"The network was trained on the labels {classes[0]!r} and {classes[1]!r}, but y holds "
