@@ -1,6 +1,6 @@
 //! The cases that one network learns from: standardised, weighted, and less any validation cases.
 
-use super::kernel::Lanes;
+use super::lanes::Lanes;
 use super::{Snapshot, Training};
 use crate::classifiers::model::Model;
 use crate::classifiers::standardise::Standardiser;

@@ -1,8 +1,10 @@
 //! Trains sigmoid networks in batches, with checkpoints and, if asked, the protocol of Woods and
 //! Bowyer (1997): a validation split, the best weights kept, early stopping and restarts.
 
-mod kernel;
+mod backprop;
+mod lanes;
 mod lesson;
+mod nodes;
 mod order;
 #[cfg(test)]
 mod tests;
@@ -14,7 +16,7 @@ use rand::RngExt;
 use super::model::Layer;
 use crate::interrupt::{Interrupt, Interrupted};
 use crate::random::{Purpose, stream};
-use kernel::{Lanes, Shape};
+use lanes::{Lanes, Shape};
 pub use lesson::Lesson;
 use order::EpochOrder;
 
@@ -65,7 +67,7 @@ impl Training {
         let mut best: Vec<Vec<Snapshot>> = Vec::new();
         let mut waiting = 0..lessons.len() * self.restarts;
         while !waiting.is_empty() {
-            let mut lanes = kernel::lanes(level, &shape, waiting.len());
+            let mut lanes = lanes::block(level, &shape, waiting.len());
             let networks: Vec<usize> = waiting.by_ref().take(lanes.count()).collect();
             for (lane, network) in networks.iter().enumerate() {
                 interrupt()?;

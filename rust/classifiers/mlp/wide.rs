@@ -44,6 +44,7 @@ impl<S: Simd, F: Vector<S> + ExtractToken<S = S>, const V: usize> Wide<F, V> {
         Wide([F::splat(simd, value); V])
     }
 
+    #[inline(always)]
     pub fn lane(&self, lane: usize) -> f32 {
         self.0[lane / F::LEN][lane % F::LEN]
     }
