@@ -1,6 +1,6 @@
 """Simulates the promises of `roc` and `validation_size`, and prints them as Markdown tables.
 
-    python benches/coverage.py [TRIALS]
+    python benches/interval_coverage.py [TRIALS]
 
 Exits 1 if any setting breaks its promise by more than three Monte Carlo standard errors.
 """
