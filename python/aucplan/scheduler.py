@@ -1,9 +1,11 @@
 """The one way to run work in parallel: where joblib's backend says, with progress and stopping."""
 
 import multiprocessing
+import sys
 import time
 from collections.abc import Callable, Generator, Sequence
 from contextlib import ExitStack, closing
+from importlib.util import find_spec
 from typing import Any, TypeVar
 
 from . import _core, checks
@@ -14,7 +16,7 @@ T = TypeVar("T")
 
 _QUIET_SECONDS = 0.5  # quicker jobs show no progress bar
 _MOST_WORKERS = 4096
-_SAVE_PAUSE = 20  # times as long as the last save took
+_SAVE_PAUSE = 100  # times as long as the last save took
 _LONGEST_SAVE_PAUSE = 2.0
 
 
@@ -44,6 +46,11 @@ def is_local(n_jobs: int) -> bool:
     return _place(n_jobs)[0] not in ("cluster", "joblib")
 
 
+def shares_memory(n_jobs: int, holds_gil: bool = False) -> bool:
+    """Whether tasks are sure to run in this process."""
+    return _place(n_jobs, holds_gil)[0] in ("serial", "threads")
+
+
 def run(
     tasks: Sequence[Callable[[], T]], *, n_jobs: int, description: str, holds_gil: bool = False
 ) -> list[T]:
@@ -69,23 +76,26 @@ def as_finished(
         return
     arrivals, in_this_process = _start(tasks, n_jobs, holds_gil)
     with ExitStack() as stack:
-        # A handler needs the GIL, so beside a task that holds it SIGTERM is left to kill.
-        if not (holds_gil and in_this_process):
+        # A handler needs the GIL. Beside a task that holds it, SIGTERM is left to kill, and every
+        # result is saved at once.
+        unguarded = holds_gil and in_this_process
+        if not unguarded:
             stack.enter_context(unwinding_on_sigterm())
         stack.enter_context(closing(arrivals))
         if save is not None:
             stack.callback(save)
         next_save = time.monotonic()
         quiet_until, advance, done = next_save + _QUIET_SECONDS, None, 0
+        shows_progress = cancel_flag() is None and _is_watched()  # never inside another task
         for arrival in arrivals:
             if arrival is not None:
                 yield arrival
                 done += 1
             now = time.monotonic()
-            if save is not None and now >= next_save:
+            if save is not None and (unguarded or now >= next_save):
                 save()
                 next_save = now + min(_SAVE_PAUSE * (time.monotonic() - now), _LONGEST_SAVE_PAUSE)
-            if advance is None and now > quiet_until and cancel_flag() is None:
+            if shows_progress and advance is None and now > quiet_until:
                 advance = _progress_bar(stack, description, len(tasks))
             if advance is not None:
                 advance(done)
@@ -139,16 +149,19 @@ def _through_joblib(tasks: Tasks, n_jobs: int) -> Arrivals:
     yield from parallel(numbered(*pair) for pair in enumerate(tasks))
 
 
+def _is_watched() -> bool:
+    if sys.stderr is not None and sys.stderr.isatty():
+        return True
+    return "ipykernel" in sys.modules and find_spec("ipywidgets") is not None  # which rich needs
+
+
 def _progress_bar(stack: ExitStack, description: str, total: int) -> Callable[[int], None]:
     from rich.console import Console
     from rich.markup import escape
     from rich.progress import Progress
 
     console = Console(stderr=True)
-    watched = console.is_terminal or console.is_jupyter
-    progress = Progress(console=console, transient=True, redirect_stdout=False)
+    progress = stack.enter_context(Progress(console=console, transient=True, redirect_stdout=False))
+    console.show_cursor()  # or a kill would leave it hidden
     bar = progress.add_task(escape(description), total=total)
-    if watched:
-        stack.enter_context(progress)
-        console.show_cursor()  # or a kill would leave it hidden
     return lambda done: progress.update(bar, completed=done)

@@ -93,7 +93,7 @@ def stored():
     def count(path):
         try:
             with Store(path) as store:
-                return sum(len(trials) for _, trials, _ in store.fits())
+                return sum(aucs[..., 0].size for *_, aucs in store.batches())
         except (FileNotFoundError, ValueError):  # not yet made
             return 0
 

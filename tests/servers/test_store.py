@@ -102,12 +102,12 @@ def test_a_second_writer_is_refused_but_a_reader_is_not(path):
 def test_a_reader_only_delays_a_commit(path, monkeypatch):
     monkeypatch.setattr(stores, "_BRIEF_WAIT", 0.001)
     with Store(path, write=True) as store, closing(sqlite3.connect(path)) as reader:
-        reading = reader.execute("SELECT * FROM fits")
-        store.add(np.array([["key"]], object), np.zeros((1, 2), np.uint32), np.ones((1, 1, 1, 2)))
+        reading = reader.execute("SELECT * FROM batches")
+        store.add([["key"]], np.zeros((1, 2), np.uint32), np.ones((1, 1, 1, 2)))
         store.commit()
         reading.close()
     with Store(path) as store:
-        assert [key for key, *_ in store.fits()].count("key") == 1
+        assert [key for key, *_ in store.batches()].count([["key"]]) == 1
 
 
 def test_a_full_disk_keeps_earlier_results(path, fits):

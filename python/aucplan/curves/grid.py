@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -51,12 +52,15 @@ class Grid:
         return way
 
     def record(self, size_indices: Sequence[int], trials: Trials, aucs: Floats) -> None:
-        cells = np.array(size_indices)[:, np.newaxis], trials[:, 0], trials[:, 1]
-        if len(self.wanted) == self.aucs.shape[3]:
-            self.aucs[cells] = aucs
-        else:
-            self.aucs[*(axis[..., np.newaxis] for axis in cells), self.wanted] = aucs
-        self.done[cells] = True
+        places = trials[:, 0].astype(np.intp) * self.done.shape[2] + trials[:, 1]
+        cells = slice(places[0], places[-1] + 1) if (np.diff(places) == 1).all() else places
+        for index, values in zip(size_indices, aucs, strict=True):
+            by_trial = self.aucs[index].reshape(-1, *self.aucs.shape[3:])
+            if len(self.wanted) == by_trial.shape[1]:
+                by_trial[cells] = values
+            else:
+                by_trial[np.ix_(places, self.wanted)] = values
+            self.done[index].reshape(-1)[cells] = True
 
 
 @dataclass(frozen=True)
@@ -82,24 +86,34 @@ def fill(
         for holds_gil in (False, True)
         if (alike := [grid for grid in grids if grid.learner.holds_gil == holds_gil])
     ]
+
+    def keep(grid: Grid, task: Task, aucs: Floats) -> None:
+        if store is not None:
+            store.add(grid.keys[task.size_indices][:, grid.wanted].tolist(), task.trials, aucs)
+        grid.record(task.size_indices, task.trials, aucs)
+
+    def run_and_keep(grid: Grid, task: Task) -> None:
+        keep(grid, task, task())
+
     for holds_gil, plan, jobs in phases:
-        tasks = [task for _, task in plan]
         if jobs is None:
-            arrivals = ((index, task()) for index, task in enumerate(tasks))
-        else:
-            arrivals = scheduler.as_finished(
-                tasks,
-                n_jobs=jobs,
-                description=description,
-                holds_gil=holds_gil,
-                save=None if store is None else store.commit,
-            )
+            for grid, task in plan:
+                run_and_keep(grid, task)
+            continue
+        # The driver's share of the time limits how many cores are worth having, so threads keep
+        # their own results.
+        in_place = scheduler.shares_memory(jobs, holds_gil)
+        arrivals = scheduler.as_finished(
+            [partial(run_and_keep, grid, task) if in_place else task for grid, task in plan],
+            n_jobs=jobs,
+            description=description,
+            holds_gil=holds_gil,
+            save=None if store is None else store.commit,
+        )
         with closing(arrivals):
             for index, aucs in arrivals:
-                grid, task = plan[index]
-                if store is not None:
-                    store.add(grid.keys[np.ix_(task.size_indices, grid.wanted)], task.trials, aucs)
-                grid.record(task.size_indices, task.trials, aucs)
+                if aucs is not None:
+                    keep(*plan[index], aucs)
 
 
 def _plan(grids: Sequence[Grid], n_jobs: int) -> tuple[list[tuple[Grid, Task]], int | None]:

@@ -106,11 +106,12 @@ def _read(store: Store, arrays: Sequence[tuple[NDArray[np.object_], Floats]]) ->
     for (keys, aucs), present in zip(arrays, found, strict=True):
         for (size, checkpoint), key in np.ndenumerate(keys):
             homes[key].append((aucs[size, :, :, checkpoint], present[size, :, :, checkpoint]))
-    for key, trials, values in store.fits():
-        for aucs, present in homes.get(key, ()):
-            asked = (trials < present.shape).all(axis=1)
-            cells = tuple(trials[asked].T)
-            aucs[cells], present[cells] = values[asked], True
+    for stored_keys, trials, values in store.batches():
+        for (size, checkpoint), key in np.ndenumerate(stored_keys):
+            for aucs, present in homes.get(key, ()):
+                asked = (trials < present.shape).all(axis=1)
+                cells = tuple(trials[asked].T)
+                aucs[cells], present[cells] = values[size, asked, checkpoint], True
     return found
 
 

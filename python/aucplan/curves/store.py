@@ -20,9 +20,10 @@ FILE_NAME = "sweep.sqlite"  # of the store in a folder
 
 _APPLICATION_ID = int.from_bytes(b"AUCP")
 _SCHEMA = f"""
+PRAGMA page_size = 16384;  -- the driver pays for each page with a system call
 BEGIN IMMEDIATE;
 CREATE TABLE sweeps (id INTEGER PRIMARY KEY, design TEXT UNIQUE, crc INTEGER);
-CREATE TABLE fits (key TEXT, trials BLOB, aucs BLOB, crc INTEGER);
+CREATE TABLE batches (keys TEXT, trials BLOB, aucs BLOB, crc INTEGER);
 PRAGMA application_id = {_APPLICATION_ID};
 PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
@@ -40,7 +41,7 @@ class Store:
         if self.path.is_dir():
             self.path /= FILE_NAME
         self._write = write
-        self._pending: list[tuple[str, bytes, bytes, int]] = []
+        self._pending: list[tuple[str, memoryview, memoryview, int]] = []
 
     def __enter__(self) -> Self:
         if self._write:
@@ -86,35 +87,38 @@ class Store:
         with self._explained(), self._database:
             self._database.execute("REPLACE INTO sweeps VALUES (NULL, ?, ?)", (text, _crc(text)))
 
-    def fits(self) -> Iterator[tuple[str, NDArray[np.uint32], NDArray[np.float64]]]:
-        """Batches of fits: their key, their experiments and partitions, and their AUCs."""
+    def batches(self) -> Iterator[tuple[list[list[str]], NDArray[np.uint32], NDArray[np.float64]]]:
+        """The arguments of each `add` that was committed."""
         with self._explained():
-            for key, trials, aucs, crc in self._database.execute("SELECT * FROM fits"):
-                kinds = type(key), type(trials), type(aucs)
-                if kinds != (str, bytes, bytes) or _crc(key, trials, aucs) != crc:
+            for text, places, values, crc in self._database.execute("SELECT * FROM batches"):
+                kinds = type(text), type(places), type(values)
+                if kinds != (str, bytes, bytes) or _crc(text, places, values) != crc:
                     raise self.damaged("some fits fail their checksum")
-                places = np.frombuffer(trials, _TRIALS).reshape(-1, 2)
-                yield key, places, np.frombuffer(aucs, _AUCS).reshape(len(places), -1)
+                keys, trials = json.loads(text), np.frombuffer(places, _TRIALS).reshape(-1, 2)
+                shape = len(keys), len(trials), len(keys[0]), -1
+                yield keys, trials, np.frombuffer(values, _AUCS).reshape(shape)
 
     def add(
-        self, keys: NDArray[np.object_], trials: NDArray[np.uint32], aucs: NDArray[np.float64]
+        self, keys: list[list[str]], trials: NDArray[np.uint32], aucs: NDArray[np.float64]
     ) -> None:
-        """Holds fits for the next commit. `aucs` are by size, trial and checkpoint."""
-        places = trials.astype(_TRIALS, copy=False).tobytes()
-        for (size, checkpoint), key in np.ndenumerate(keys):
-            values = aucs[size, :, checkpoint].astype(_AUCS, copy=False).tobytes()
-            self._pending.append((key, places, values, _crc(key, places, values)))
+        """Holds fits for the next commit. Any thread may call it.
+
+        `keys` are by size and checkpoint, and `aucs` by size, trial and checkpoint.
+        """
+        places, values = np.ascontiguousarray(trials, _TRIALS), np.ascontiguousarray(aucs, _AUCS)
+        row = json.dumps(keys), places.data, values.data
+        self._pending.append((*row, _crc(*row)))
 
     def commit(self) -> None:
         """Writes all that is held, or nothing. While a reader is in the way, it stays held."""
-        if not self._pending:
+        if not (rows := self._pending.copy()):
             return
         with self._explained():
             self._database.execute(f"PRAGMA busy_timeout = {1000 * _BRIEF_WAIT:.0f}")
             try:
                 with self._database:
-                    self._database.executemany("INSERT INTO fits VALUES (?,?,?,?)", self._pending)
-                self._pending.clear()
+                    self._database.executemany("INSERT INTO batches VALUES (?, ?, ?, ?)", rows)
+                del self._pending[: len(rows)]
             except sqlite3.OperationalError as error:
                 if _code(error) != sqlite3.SQLITE_BUSY:
                     raise
@@ -189,7 +193,7 @@ def _code(error: sqlite3.Error) -> int:
     return getattr(error, "sqlite_errorcode", 0) & 0xFF
 
 
-def _crc(text: str, *blobs: bytes) -> int:
+def _crc(text: str, *blobs: bytes | memoryview) -> int:
     crc = zlib.crc32(text.encode())
     for blob in blobs:
         crc = zlib.crc32(blob, crc)
