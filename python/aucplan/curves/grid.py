@@ -27,6 +27,7 @@ _MOST_TASKS = 200_000
 _SHORTEST_THREAD_TASK, _SHORTEST_REMOTE_TASK, _LONGEST_TASK = 0.002, 0.05, 0.5
 _START_PROCESSES = 1.5
 _QUICK = 0.1
+_DRAW_VALUE = 1e-8
 
 
 class Grid:
@@ -137,12 +138,26 @@ def _plan(grids: Sequence[Grid], n_jobs: int) -> tuple[list[tuple[Grid, Task]], 
     for grid, size_indices, trials, seconds in work:
         batch, way = grid.learner.batch, grid.wanted_learner()
         step = batch * math.ceil(target / (seconds * batch))
+        if batch == 1:
+            step = _with_few_redraws(step, grid, seconds)
         for start in range(0, len(trials), step):
             task = Task(grid.sampler, way, size_indices, trials[start : start + step])
             costed.append((seconds * len(task.trials), grid, task))
     costed.sort(key=lambda entry: -round(entry[0] / target))
     quick = workers == 1 and total < _QUICK and not holds_gil
     return [(grid, task) for _, grid, task in costed], None if quick else n_jobs
+
+
+def _with_few_redraws(step: int, grid: Grid, seconds: float) -> int:
+    """Trials for a task, at least `step`. Each task draws anew the pools that it touches."""
+    partitions = grid.done.shape[2]
+    step = max(step, min(math.ceil(_worth_a_draw(grid.sampler) / seconds), partitions))
+    return step if step < partitions else step - step % partitions
+
+
+def _worth_a_draw(sampler: Sampler) -> float:
+    """The seconds of fitting beside which drawing a pool is a small cost."""
+    return 4 * _DRAW_VALUE * sum(sampler.pool) * sampler.pool_features * sampler.draws_pools
 
 
 def _workers_that_fit(grid: Grid) -> float:
@@ -158,7 +173,7 @@ def _missing(grid: Grid) -> Iterator[tuple[list[int], Trials, float]]:
     """
     way = grid.wanted_learner()
     costs = [way.seconds(grid.sampler, size) for size in grid.sampler.sizes]
-    apart = way.batch > 1 or sum(costs) > _LONGEST_TASK
+    apart = way.batch > 1 or sum(costs) > max(_LONGEST_TASK, _worth_a_draw(grid.sampler))
     together: dict[bytes | int, list[int]] = {}
     for index, done in enumerate(grid.done):
         if not done.all():

@@ -21,8 +21,9 @@ def workers_that_fit(sampler: Sampler, spec: Spec | None, trials: int) -> float:
     """
     cases, k = sum(sampler.pool), sampler.fitted_features
     pool = 3 * 8 * cases * (sampler.pool_features + 2)  # as drawn, by case, and by feature
-    drawn = isinstance(sampler.origin, Population) or sampler.halves
-    prepared = sampler.select is not None or not drawn  # a table may have gaps to fill
+    drawn = sampler.draws_pools
+    has_gaps = not isinstance(sampler.origin, Population) and math.isnan(sampler.origin.X.min())
+    prepared = sampler.select is not None or has_gaps  # each trial then gets a copy
     own = pool * drawn + prepared * 3 * 8 * cases * k + 64 * cases
     if spec is None:
         own += pool
@@ -35,7 +36,7 @@ def workers_that_fit(sampler: Sampler, spec: Spec | None, trials: int) -> float:
     elif spec["kind"] == "logistic":
         own += 2 * 8 * sum(sampler.sizes[-1]) * k
     else:
-        own += 8 * 8 * k * k
+        own += 12 * 8 * k * k
     if own < _NEGLIGIBLE:
         return math.inf
     return limits.times_in_memory(

@@ -56,6 +56,11 @@ class Sampler:
         return origin.n_features if isinstance(origin, Population) else origin.X.shape[1]
 
     @property
+    def draws_pools(self) -> bool:
+        """Whether each experiment has a pool of its own."""
+        return isinstance(self.origin, Population) or self.halves
+
+    @property
     def fitted_features(self) -> int:
         return min(self.pool_features, self.select or self.pool_features)
 

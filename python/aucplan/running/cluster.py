@@ -4,6 +4,7 @@ Tasks go to the backend's client and not through `joblib.Parallel`, which counts
 once, leaves tasks running after an interrupt, and waits for ever if a task is lost.
 """
 
+import logging
 import time
 import warnings
 from collections.abc import Iterator
@@ -25,11 +26,13 @@ _POLL_SECONDS = TICK_SECONDS / 5
 
 @contextmanager
 def connected(address: str) -> Iterator[None]:
-    """Inside, joblib's backend is the Dask scheduler at `address`."""
+    """For commands. Inside, joblib's backend is the Dask scheduler at `address`."""
     try:
         from distributed import Client
     except ImportError:
         raise ValueError('A cluster needs Dask: pip install "aucplan[cluster]".') from None
+    # It would log tracebacks of what the errors here say in a line.
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     try:
         client = Client(address, timeout=_CONNECT_SECONDS)
     except (OSError, ValueError) as error:
@@ -61,7 +64,7 @@ def on_cluster(tasks: Tasks, backend: Any) -> Arrivals:
 
     packer, waiting, finished = Packer(send), enumerate(tasks), as_completed(loop=client.loop)
     if not (threads := thread_count(backend)):
-        warnings.warn("The cluster has no workers yet. The work waits for them.", stacklevel=1)
+        logging.getLogger("aucplan").warning("Waiting for the cluster's first worker.")
     try:
         while True:
             for index, task in islice(waiting, min(4 * threads + _BACKLOG - len(running), 64)):
