@@ -67,6 +67,7 @@ def summary(curve: Curve, min_size: int | None) -> dict[str, Any]:
         "two sizes cannot show whether the curves are straight": len(line.used) == 2,
         "not linear in 1/N": len(line.used) > 2 and not line.linear,
         "the two limits disagree": disagree,
+        "the hold-out limit overshoots resubstitution": overshoots(curve, line),
         "resubstitution is stuck at 1": at_one,
         "hold-out is stuck at 0.5": at_chance,
         "a line passes 1, where its limit is cut": bool((limits > 1 + 1e-9).any()),
@@ -89,6 +90,17 @@ def summary(curve: Curve, min_size: int | None) -> dict[str, Any]:
         "holdout_stuck": at_chance,
         "note": "; ".join(note for note, holds in notes.items() if holds),
     }
+
+
+def overshoots(curve: Curve, line: Line) -> bool:
+    """Whether the hold-out line ends above resubstitution, which should bound it.
+
+    An undertrained network does that: more cases give it more updates, and so a steep false slope.
+    """
+    if len(line.used) < 2:
+        return False
+    excess = line.limits[:, HOLDOUT] - completed(curve)[line.used[-1], :, RESUB]
+    return bool(excess.mean() > BEND and (len(excess) == 1 or is_significant(excess)))
 
 
 def stuck(curve: Curve, used: NDArray[np.intp]) -> tuple[bool, bool]:
