@@ -2,7 +2,7 @@
 //! and the training classes' shares as priors.
 
 use faer::dyn_stack::{MemBuffer, MemStack};
-use faer::linalg::cholesky::llt;
+use faer::linalg::cholesky::ldlt;
 use faer::{Mat, MatMut, Par};
 
 use super::Failure;
@@ -155,10 +155,11 @@ fn ledoit_wolf(
     if error < squared_correlations { (error / squared_correlations).max(0.0) } else { 1.0 }
 }
 
-/// A covariance as D⁻¹ L L' D⁻¹, with L L' its correlation matrix: no tolerance depends on units.
+/// A covariance as S⁻¹ L D L' S⁻¹. L D L' is its correlation matrix, so no tolerance has a unit.
 struct Factor {
+    /// L, with D in place of its diagonal of ones.
     lower: Mat<f64>,
-    /// The diagonal of D: 1 / standard deviation, or 0 for a dependent feature.
+    /// The diagonal of S: 1 / standard deviation, or 0 for a dependent feature.
     scale: Vec<f64>,
     dependent: Vec<usize>,
 }
@@ -172,13 +173,14 @@ impl Factor {
             let column = lower.col_as_slice_mut(j).iter_mut().zip(&scale).skip(j);
             column.for_each(|(cell, down)| *cell = *cell * down * across);
         }
-        let regularisation = llt::factor::LltRegularization {
+        let regularisation = ldlt::factor::LdltRegularization {
+            dynamic_regularization_signs: Some(&vec![1; k]),
             dynamic_regularization_delta: BOUNDLESS,
             dynamic_regularization_epsilon: DEPENDENT,
         };
         let scratch =
-            llt::factor::cholesky_in_place_scratch::<f64>(k, Par::Seq, Default::default());
-        let outcome = llt::factor::cholesky_in_place(
+            ldlt::factor::cholesky_in_place_scratch::<f64>(k, Par::Seq, Default::default());
+        let outcome = ldlt::factor::cholesky_in_place(
             lower.as_mut(),
             regularisation,
             Par::Seq,
@@ -199,7 +201,13 @@ impl Factor {
             |vector: &mut [f64]| vector.iter_mut().zip(&self.scale).for_each(|(x, s)| *x *= s);
         rescale(&mut vector);
         let column = MatMut::from_column_major_slice_mut(&mut vector, self.scale.len(), 1);
-        llt::solve::solve_in_place(self.lower.as_ref(), column, Par::Seq, MemStack::new(&mut []));
+        ldlt::solve::solve_in_place(
+            self.lower.as_ref(),
+            self.lower.diagonal(),
+            column,
+            Par::Seq,
+            MemStack::new(&mut []),
+        );
         rescale(&mut vector);
         vector
     }
@@ -208,9 +216,15 @@ impl Factor {
     fn inverse(&self) -> Mat<f64> {
         let k = self.scale.len();
         let mut inverse = Mat::zeros(k, k);
-        let mut scratch = MemBuffer::new(llt::inverse::inverse_scratch::<f64>(k, Par::Seq));
+        let mut scratch = MemBuffer::new(ldlt::inverse::inverse_scratch::<f64>(k, Par::Seq));
         let stack = MemStack::new(&mut scratch);
-        llt::inverse::inverse(inverse.as_mut(), self.lower.as_ref(), Par::Seq, stack);
+        ldlt::inverse::inverse(
+            inverse.as_mut(),
+            self.lower.as_ref(),
+            self.lower.diagonal(),
+            Par::Seq,
+            stack,
+        );
         for (j, across) in self.scale.iter().enumerate() {
             let column = inverse.col_as_slice_mut(j).iter_mut().zip(&self.scale);
             column.for_each(|(cell, down)| *cell = *cell * down * across);
@@ -220,7 +234,7 @@ impl Factor {
 
     /// Half the log of this determinant over the other's.
     fn log_volume_ratio(&self, other: &Factor) -> f64 {
-        let side = |factor: &Factor, i| factor.lower[(i, i)] / factor.scale[i];
+        let side = |factor: &Factor, i| factor.lower[(i, i)].sqrt() / factor.scale[i];
         let kept = (0..self.scale.len()).filter(|&i| self.scale[i] * other.scale[i] != 0.0);
         kept.map(|i| (side(self, i) / side(other, i)).ln()).sum()
     }

@@ -92,6 +92,15 @@ def test_redundant_features_are_left_out_and_named(kind, cases):
     assert model.decision_function(frame) == pytest.approx(kind().fit(X, y).decision_function(X))
 
 
+@pytest.mark.parametrize("kind", [ap.LDA, ap.QDA])
+def test_redundant_features_among_hundreds(kind):
+    X, y = ap.populations.equal_covariance(300).sample(400)
+    X[:, 0], X[:, 70], X[:, 200] = 5, X[:, 3], X[:, 4] - X[:, 150]
+    model, rest = kind().fit(X, y), np.delete(X, [0, 70, 200], axis=1)
+    assert model.left_out_ == ["x0", "x70", "x200"]
+    assert model.decision_function(X) == pytest.approx(kind().fit(rest, y).decision_function(rest))
+
+
 @pytest.mark.parametrize("model", ALL, ids=repr)
 def test_a_feature_that_was_constant_in_training_is_ignored(model, cases):
     X, y = cases
