@@ -1,0 +1,1 @@
+"""From a pilot table to a study plan and a saved model."""
