@@ -4,12 +4,16 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..populations import Population
+
+if TYPE_CHECKING:
+    from .learners import Learner
+    from .sampler import Sampler
 
 Floats = NDArray[np.float64]
 
@@ -26,6 +30,7 @@ class Curve:
     aucs: Floats = field(repr=False)  # size x experiment x partition x 2; NaN where a fit failed
     population: Population | None = field(repr=False)  # None for a table
     degenerate: Floats | None = field(repr=False)  # for binormal areas: 1 where there was no fit
+    recipe: tuple[Sampler, Learner] | None = field(default=None, repr=False)  # for a table at hand
 
     @property
     def key(self) -> dict[str, Any]:

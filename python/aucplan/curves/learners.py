@@ -20,7 +20,7 @@ from .sampler import Sampler, Size
 Trials = NDArray[np.uint32]  # a row per trial: its experiment and its partition
 
 _NETWORKS_PER_BLOCK = 32
-_FIT_ERRORS = (ValueError, ArithmeticError)  # LinAlgError is a ValueError
+FIT_ERRORS = (ValueError, ArithmeticError)  # LinAlgError is a ValueError
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ class OutsideLearner:
             for cell, trial in zip(row, trials.tolist(), strict=True):
                 try:
                     sides = self.scores(sampler, size, trial)
-                except _FIT_ERRORS:
+                except FIT_ERRORS:
                     continue
                 cell[0] = _core.Source.areas(sides, self.binormal)
         return aucs
@@ -90,8 +90,8 @@ class OutsideLearner:
         sides = sampler.engine.cases(size, trial, self.impute)
         model = seeded(self.estimator, [sampler.seed, *size, *trial])
         with config_context(**self.config):
-            model.fit(self._table(sides[0]), np.repeat([0, 1], [len(c) for c in sides[0]]))
-            return [np.split(log_odds(model, self._table(side)), [len(side[0])]) for side in sides]
+            model.fit(self.table(sides[0]), np.repeat([0, 1], [len(c) for c in sides[0]]))
+            return [np.split(log_odds(model, self.table(side)), [len(side[0])]) for side in sides]
 
     def timed(self, sampler: Sampler) -> "OutsideLearner":
         """This learner, with the cost of a trial measured."""
@@ -102,7 +102,7 @@ class OutsideLearner:
     def seconds(self, sampler: Sampler, size: Size) -> float:
         return self.trial_seconds * (1 + sum(size) / sum(sampler.sizes[-1])) / 2
 
-    def _table(self, classes: list[Floats]) -> Any:
+    def table(self, classes: list[Floats]) -> Any:
         if self.columns is None:
             return np.concatenate(classes)
         import pandas as pd
@@ -141,7 +141,7 @@ def learner(
         trial = partial(OutsideLearner(classifier, binormal, impute, columns).timed, sampler)
         try:
             return scheduler.run([trial], n_jobs=1, description="First fit", holds_gil=True)[0]
-        except _FIT_ERRORS as error:
+        except FIT_ERRORS as error:
             reason = error
     raise ValueError(f"{classifier!r} fails on {sampler.name} at the largest size: {reason}")
 

@@ -70,6 +70,21 @@ class SweepResult:
         """Writes `table`, or `replicates`, to a CSV file."""
         write_csv(path, self.replicates() if replicates else self.table())
 
+    def intervals(self, level: float = 0.95, n_jobs: int = -1) -> pd.DataFrame:
+        """For each table, limits on the mean hold-out AUC in the population that it came from.
+
+        It fits each classifier again, on disjoint halves of the table. The limits are NaN where a
+        half is too small for that.
+        """
+        from .halves import interval_rows
+
+        if all(curve.recipe is None for curve in self.curves):
+            raise ValueError(
+                "Intervals need the cases of a Dataset, and this result has none. A population's "
+                "errors are in table(). For a stored sweep, call sweep again with its store."
+            )
+        return _frame(interval_rows(self.curves, checks.number("level", level, 0, 1), n_jobs))
+
     def extrapolate(self, min_size: int | None = None) -> pd.DataFrame:
         """Each curve's limit for infinite N, from its line in 1/N, with what casts doubt on it.
 
@@ -120,7 +135,7 @@ class SweepResult:
         tables = dict.fromkeys(curve.source for curve in self.curves if curve.population is None)
         notes = [
             f"{name} is one table, so its errors are Monte Carlo only: they leave out the luck "
-            "of having these cases."
+            "of having these cases, which the intervals include."
             for name in tables
         ]
         if failed := sum(int(curve.failed.sum()) for curve in self.curves):

@@ -52,8 +52,8 @@ def sweep(
         select: Each fit keeps this many features, chosen on its training cases by t statistic.
         measure: "mann-whitney", or "binormal" for the maximum-likelihood Az.
     """
-    origins = _by_name("sources", sources, _source_name)
-    estimators = _by_name("classifiers", classifiers, classifier_name)
+    origins = by_name("sources", sources, _source_name)
+    estimators = by_name("classifiers", classifiers, classifier_name)
     experiments = checks.whole_number("experiments", experiments)
     partitions = checks.whole_number("partitions", partitions)
     size_list = _ascending("sizes", sizes, limits.POOL_VALUES)
@@ -109,12 +109,13 @@ def _curves(grid: Grid) -> list[Curve]:
             aucs[..., :2],
             population,
             aucs[..., 2] if grid.learner.binormal else None,
+            (source, grid.learner) if population is None else None,
         )
         for epochs, aucs in zip(grid.learner.epochs, np.moveaxis(grid.aucs, 3, 0), strict=True)
     ]
 
 
-def _by_name(what: str, given: Any, name_of: Callable[[Any], str]) -> dict[str, Any]:
+def by_name(what: str, given: Any, name_of: Callable[[Any], str]) -> dict[str, Any]:
     items = given if isinstance(given, list | tuple) else [given]
     if isinstance(given, Mapping):
         items = list(given.values())
@@ -128,14 +129,14 @@ def _by_name(what: str, given: Any, name_of: Callable[[Any], str]) -> dict[str, 
 
 def named(names: Iterable[str], items: Iterable[Any]) -> dict[str, Any]:
     """The items by name, with a name that repeats numbered."""
-    by_name: dict[str, Any] = {}
+    found: dict[str, Any] = {}
     for name, item in zip(names, items, strict=True):
         unique, copy = name, 1
-        while unique in by_name:
+        while unique in found:
             copy += 1
             unique = f"{name} #{copy}"
-        by_name[unique] = item
-    return by_name
+        found[unique] = item
+    return found
 
 
 def _source_name(source: Any) -> str:

@@ -164,7 +164,9 @@ def load_model(path: FilePath) -> Model:
         if saved.pop("checksum") != checksum(saved):
             raise ValueError("Its content has changed since it was saved.")
     except (KeyError, TypeError, ValueError, OverflowError) as error:
-        cause = f"It lacks {error}." if isinstance(error, KeyError) else str(error).rstrip(".") + "."
+        cause = (
+            f"It lacks {error}." if isinstance(error, KeyError) else str(error).rstrip(".") + "."
+        )
         raise ValueError(f'The model file "{path}" is damaged. {cause} {cure}') from None
     return model
 
