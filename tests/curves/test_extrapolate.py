@@ -45,7 +45,7 @@ def test_doubts_are_named():
     assert row_of(0.9 + 1 / SIZES, 0.8 - 1 / SIZES).limits_disagree
     assert not row_of(0.85 + 1 / SIZES, 0.85 - 1 / SIZES).limits_disagree
     assert "not linear" in row_of(0.9, 0.9 - 1.5 / SIZES**0.5).note
-    assert "overshoots" in row_of(0.85 - 8 / SIZES, 0.85 - 9 / SIZES).note
+    assert "undertrained" in row_of(0.85 - 8 / SIZES, 0.85 - 9 / SIZES).note
     ceiling, chance = row_of(1.0, 0.9 - 1 / SIZES), row_of(0.5 + 2 / SIZES, 0.5)
     assert (ceiling.resub_stuck, ceiling.holdout_stuck) == (True, False)
     assert (chance.resub_stuck, chance.holdout_stuck) == (False, True)

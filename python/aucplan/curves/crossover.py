@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from .curve import HOLDOUT, Curve
-from .line import BEND, completed, fit_line, is_significant, overshoots
+from .line import BEND, completed, fit_line, is_significant, is_undertrained
 
 
 def crossover(first: Curve, second: Curve, min_size: int | None) -> dict[str, Any]:
@@ -45,7 +45,7 @@ def _catch_up(
         return np.nan, "too close to call"
     if limits.mean() < 0:
         return np.nan, "stays behind"
-    if overshoots(challenger, behind):
+    if is_undertrained(challenger, behind):
         return np.nan, "too close to call"
     # From the last size at which it trails, straight to its lead in the limit.
     crossing = np.interp(0, [mean[last_behind], limits.mean()], [x[last_behind], 0])

@@ -67,7 +67,7 @@ def summary(curve: Curve, min_size: int | None) -> dict[str, Any]:
         "two sizes cannot show whether the curves are straight": len(line.used) == 2,
         "not linear in 1/N": len(line.used) > 2 and not line.linear,
         "the two limits disagree": disagree,
-        "the hold-out limit overshoots resubstitution": overshoots(curve, line),
+        "resubstitution rises with N, as when undertrained": is_undertrained(curve, line),
         "resubstitution is stuck at 1": at_one,
         "hold-out is stuck at 0.5": at_chance,
         "a line passes 1, where its limit is cut": bool((limits > 1 + 1e-9).any()),
@@ -92,15 +92,15 @@ def summary(curve: Curve, min_size: int | None) -> dict[str, Any]:
     }
 
 
-def overshoots(curve: Curve, line: Line) -> bool:
-    """Whether the hold-out line ends above resubstitution, which should bound it.
+def is_undertrained(curve: Curve, line: Line) -> bool:
+    """Whether resubstitution rises with N along the line, where it should fall.
 
-    An undertrained network does that: more cases give it more updates, and so a steep false slope.
+    More cases give a network more updates, and so both of its curves a steep false slope.
     """
     if len(line.used) < 2:
         return False
-    excess = line.limits[:, HOLDOUT] - completed(curve)[line.used[-1], :, RESUB]
-    return bool(excess.mean() > BEND and (len(excess) == 1 or is_significant(excess)))
+    rise = -line.slopes[:, RESUB] / curve.n_positive[line.used[0]]
+    return bool(rise.mean() > BEND and (len(rise) == 1 or is_significant(rise)))
 
 
 def stuck(curve: Curve, used: NDArray[np.intp]) -> tuple[bool, bool]:

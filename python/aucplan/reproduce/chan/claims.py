@@ -51,10 +51,8 @@ def _equal_covariances(results: Results) -> Iterator[Claim]:
     yield _linear(7, "QDA", qda, 100)
     miss = _miss(qda[-1], SIZES[0])
     yield _claim(7, "QDA, k = 15: error of a line from N = 20", "large", [miss], miss > TOLERANCE)
-    excess = [
-        _gap(q) - np.maximum(_gap(a), _gap(b)) for q, a, b in zip(qda, lda, network, strict=True)
-    ]
-    yield _positive(7, "QDA's bias less LDA's or k-2-1's", np.ravel(excess))
+    excess = [_bias(q) - max(_bias(a), _bias(b)) for q, a, b in zip(qda, lda, network, strict=True)]
+    yield _positive(7, "QDA's bias less LDA's or k-2-1's", excess)
 
 
 def _unequal_covariances(results: Results) -> Iterator[Claim]:
@@ -74,7 +72,7 @@ def _unequal_covariances(results: Results) -> Iterator[Claim]:
         yield _near(10, f"9-{nodes}-1 limit", [_limit(by_nodes[nodes])], auc)
     yield _epochs(10, "9-2-1 to 9-15-1", by_nodes.values(), 600, 12_000, results)
     linear, quadratic = lda[DIMENSIONS.index(9)], qda[DIMENSIONS.index(9)]
-    yield _positive(11, "9-9-1's bias less QDA's", _gap(by_nodes[9]) - _gap(quadratic))
+    yield _positive(11, "9-9-1's bias less QDA's", [_bias(by_nodes[9]) - _bias(quadratic)])
     for name, curve in {"LDA": linear, "9-2-1": by_nodes[2]}.items():
         lead = curve.mean[0, HOLDOUT] - quadratic.mean[0, HOLDOUT]
         yield _positive(11, f"{name}'s hold-out lead over QDA at N = 20", [lead])
@@ -129,9 +127,9 @@ def _limit(curve: Curve, min_size: int | None = None) -> float:
     return fit_line(curve, min_size).limits[:, HOLDOUT].mean()
 
 
-def _gap(curve: Curve) -> np.ndarray:
-    """Both biases together, at each size."""
-    return curve.mean[:, RESUB] - curve.mean[:, HOLDOUT]
+def _bias(curve: Curve) -> float:
+    """Both biases together, averaged over the sizes."""
+    return np.mean(curve.mean[:, RESUB] - curve.mean[:, HOLDOUT])
 
 
 def _miss(curve: Curve, min_size: int) -> float:

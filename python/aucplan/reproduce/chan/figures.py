@@ -71,18 +71,21 @@ def _with_detail(curves: list[Curve]) -> list[Panel]:
 
 
 def _figure(panels: list[Panel]) -> Figure:
-    figure = new_figure((8, 3.5 * len(panels)))
+    figure = new_figure((8, 3.7 * len(panels)))
+    figure.set_layout_engine("constrained", hspace=0.08)
     for letter, ax, (title, curves) in zip(
         "abc", figure.subplots(len(panels), squeeze=False)[:, 0], panels, strict=False
     ):
-        plot_curves(curves, ax, labels=[_label(curve) for curve in curves])
+        one_source = len({curve.source for curve in curves}) == 1
+        plot_curves(curves, ax, labels=[_label(curve, one_source) for curve in curves])
         if title:
             ax.set_title(f"({letter}) {title}", fontsize="medium")
     return figure
 
 
-def _label(curve: Curve) -> str:
+def _label(curve: Curve, one_source: bool) -> str:
     if curve.epochs:
         return f"{curve.classifier}, {curve.epochs:,} epochs"
-    assert curve.population is not None
+    if one_source or curve.population is None:
+        return curve.classifier
     return f"{curve.classifier}, {curve.population.n_features} features"

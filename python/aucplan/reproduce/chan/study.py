@@ -12,7 +12,7 @@ from ...classifiers.mlp import MLP
 from ...curves.curve import HOLDOUT, Curve
 from ...curves.grid import Grid, fill
 from ...curves.learners import learner
-from ...curves.line import fit_line, overshoots
+from ...curves.line import fit_line, is_undertrained
 from ...curves.sampler import sampler
 from ...curves.sweep import _curves
 
@@ -52,7 +52,7 @@ class Results:
         curves = self.curves[family, k, model]
         lines = [fit_line(curve, NETWORKS_LINEAR_FROM) for curve in curves]
         limits = np.array([line.limits[:, HOLDOUT].mean() for line in lines])
-        sound = np.array([not overshoots(*pair) for pair in zip(curves, lines, strict=True)])
+        sound = np.array([not is_undertrained(*pair) for pair in zip(curves, lines, strict=True)])
         if not sound.any():
             return curves[-1]
         limits = np.where(sound, limits, 0)
