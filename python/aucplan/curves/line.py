@@ -37,7 +37,8 @@ def fit_line(curve: Curve, min_size: int | None = None) -> Line:
     while min_size is None and len(used) > _LEAST_SIZES and _bends(curve, used):
         used = used[1:]
     linear = len(used) >= _LEAST_SIZES and not _bends(curve, used)
-    return Line(used, *_polynomial(curve, used, degree=1), linear)
+    limits, slopes = _polynomial(curve, used, degree=1)
+    return Line(used, limits, slopes, linear)
 
 
 def is_significant(values: Floats) -> Any:
@@ -126,4 +127,4 @@ def _polynomial(curve: Curve, used: NDArray[np.intp], degree: int) -> Floats:
     flat = np.polynomial.polynomial.polyfit(
         1 / curve.n_positive[used], values.reshape(len(used), -1), degree
     )
-    return flat.reshape(degree + 1, *values.shape[1:])
+    return flat.astype(np.float64).reshape(degree + 1, *values.shape[1:])

@@ -105,10 +105,12 @@ class SweepResult:
             {
                 **curve.key,
                 "n_positive": size,
-                "average_auc": np.nan if any(stuck(curve, row[None])) else curve.mean[row].mean(),
+                "average_auc": np.nan
+                if any(stuck(curve, np.array([row])))
+                else curve.mean[row].mean(),
             }
             for curve in self.curves
-            for row, size in zip(np.arange(len(curve.mean)), curve.n_positive, strict=True)
+            for row, size in enumerate(curve.n_positive)
         )
 
     def crossovers(self, min_size: int | None = None) -> pd.DataFrame:

@@ -60,7 +60,7 @@ def _cholesky(name: str, values: ArrayLike, k: int) -> Floats:
     if (np.abs(covariance - covariance.T) > 1e-8 * np.outer(deviations, deviations)).any():
         raise ValueError(f"{name} is not symmetric, as a covariance must be.")
     try:
-        factor = np.linalg.cholesky(covariance)
+        factor = np.asarray(np.linalg.cholesky(covariance), dtype=np.float64)
         if (factor.diagonal() > 1e-7 * deviations).all():
             return factor
     except np.linalg.LinAlgError:

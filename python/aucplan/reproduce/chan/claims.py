@@ -129,7 +129,7 @@ def _limit(curve: Curve, min_size: int | None = None) -> float:
 
 def _bias(curve: Curve) -> float:
     """Both biases together, averaged over the sizes."""
-    return np.mean(curve.mean[:, RESUB] - curve.mean[:, HOLDOUT])
+    return (curve.mean[:, RESUB] - curve.mean[:, HOLDOUT]).mean()
 
 
 def _miss(curve: Curve, min_size: int) -> float:
