@@ -11,10 +11,11 @@ import sys
 import time
 import zlib
 
-import aucplan as ap
 import numpy as np
-from aucplan.planning.candidates import automatic_select, default_classifiers
 from pilot_scenarios import SCENARIOS, from_table
+
+import aucplan as ap
+from aucplan.planning.candidates import automatic_select, default_classifiers
 
 COVERAGE, WIDTH, BIAS = 0.92, 1.4, 0.02
 POOLS, POOL = 8, 4000  # tables from which the truth is found, and their cases in each class

@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-import aucplan as ap
 import numpy as np
 from scipy.special import ndtri
+
+import aucplan as ap
 
 
 @dataclass(frozen=True)
