@@ -1,5 +1,6 @@
 """Threads, processes, forks and memory."""
 
+import importlib
 import os
 import sys
 import threading
@@ -104,28 +105,41 @@ def test_affinity_limits_the_workers(forked):
     assert child.exitcode == 1
 
 
-def test_long_tasks_go_first_and_none_is_needlessly_long(monkeypatch):
-    plans = []
-    monkeypatch.setattr(
-        scheduler, "as_finished", lambda tasks, **_: (plans.append(tasks), (_ for _ in ()))[1]
-    )
+@pytest.fixture
+def planned(monkeypatch):
+    """A sweep's tasks and n_jobs. None of the tasks is run."""
+    found = {}
+
+    def note(tasks, n_jobs, **_):
+        found.update(tasks=[task.args[1] for task in tasks], n_jobs=n_jobs)
+        yield from ()
+
+    monkeypatch.setattr(scheduler, "as_finished", note)
+    return found
+
+
+def test_long_tasks_go_first_and_none_is_needlessly_long(planned):
     ap.sweep(POPULATION, [ap.LDA(), ap.MLP(epochs=10_000)], experiments=200, n_jobs=64)
     costs = [
         len(task.trials) * task.learner.seconds(task.sampler, task.sampler.sizes[index])
-        for task in plans[0]
-        for index in task.size_indices[-1:]
+        for task in planned["tasks"]
+        for index in task.size_indices
     ]
     assert costs[0] == max(costs) < sum(costs) / 64
 
 
-def test_fewer_workers_run_when_memory_is_short(monkeypatch):
-    jobs = []
-    monkeypatch.setattr(
-        scheduler, "as_finished", lambda _, n_jobs, **__: (jobs.append(n_jobs), (_ for _ in ()))[1]
-    )
+def test_fewer_workers_run_when_memory_is_short(planned, monkeypatch):
     monkeypatch.setattr(limits, "memory", lambda: 16e9)
     ap.sweep(ap.populations.equal_covariance(100), ap.LDA(), pool=10**6, n_jobs=64)
-    assert jobs == [3]  # a pool is 1.6 GB, and is held in three layouts
+    assert planned["n_jobs"] == 3  # a pool is 1.6 GB, and is held in three layouts
+
+
+def test_workers_do_not_run_a_module_as_it_was_before_a_reload(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    for value in (1, 200):
+        (tmp_path / "edited.py").write_text(f"def value():\n    return {value}\n")
+        module = importlib.reload(importlib.import_module("edited"))
+        assert run([module.value] * 4, n_jobs=2, holds_gil=True) == [value] * 4
 
 
 @pytest.mark.parametrize(

@@ -8,13 +8,16 @@ import multiprocessing
 import os
 import shutil
 import signal
+import sys
 import tempfile
 import threading
 import time
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, wait
+from contextlib import suppress
 from functools import cache, lru_cache
 from itertools import islice
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import joblib
@@ -25,14 +28,52 @@ from .parcels import Packer, Parcel, unpack
 
 _IDLE_SECONDS = 60  # starting a worker takes a second or two, so a pool is kept for the next call
 _ONE_THREAD = dict.fromkeys(joblib.ParallelBackendBase.MAX_NUM_THREADS_VARS, "1")
-_idle_pools: dict[tuple[int, int], ProcessPoolExecutor] = {}  # by process id and size
+_idle_pools: list["_Pool"] = []
+
+
+class _Pool(ProcessPoolExecutor):
+    def __init__(self, count: int) -> None:
+        super().__init__(
+            count,
+            timeout=_IDLE_SECONDS,
+            initializer=_start,
+            initargs=[os.getpid()],
+            env=_ONE_THREAD,
+        )
+        self._setting = count, sys.path.copy()
+        self._specs: dict[str, Any] = {}
+
+    def note_modules(self) -> None:
+        self._specs = _module_specs()
+
+    def suits(self, count: int) -> bool:
+        """False also once a module has been reloaded, as the workers would run its old code."""
+        specs = _module_specs()
+        unchanged = all(specs.get(name) is spec for name, spec in self._specs.items())
+        return unchanged and self._setting == (count, sys.path)
+
+
+def _module_specs() -> dict[str, Any]:
+    modules = sys.modules.copy().items()
+    return {name: vars(m).get("__spec__") for name, m in modules if type(m) is ModuleType}
+
+
+def _take_idle_pool(count: int = 0) -> _Pool | None:
+    """One that suits `count` workers. Those that do not are shut down."""
+    with suppress(IndexError):
+        while not (pool := _idle_pools.pop()).suits(count):
+            pool.shutdown(kill_workers=True)
+        return pool
+    return None
+
+
+if hasattr(os, "register_at_fork"):  # a child could neither use its parent's pool nor end it
+    os.register_at_fork(before=_take_idle_pool)
 
 
 def in_processes(tasks: Tasks, count: int) -> Arrivals:
-    owner = os.getpid(), count
-    pool = _idle_pools.pop(owner, None) or ProcessPoolExecutor(
-        count, timeout=_IDLE_SECONDS, initializer=_start, initargs=owner[:1], env=_ONE_THREAD
-    )
+    pool = _take_idle_pool(count) or _Pool(count)
+    pool.note_modules()
     keep = False
     with tempfile.TemporaryDirectory(prefix="aucplan-") as folder:
         packer = Packer(lambda key, data: Path(folder, key).write_bytes(data))
@@ -55,7 +96,9 @@ def in_processes(tasks: Tasks, count: int) -> Arrivals:
                 "Run again with a lower n_jobs."
             ) from None
         finally:
-            if not keep or _idle_pools.setdefault(owner, pool) is not pool:
+            if keep:
+                _idle_pools.append(pool)
+            else:
                 pool.shutdown(kill_workers=True)
 
 
