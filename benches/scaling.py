@@ -16,10 +16,11 @@ from contextlib import suppress
 from itertools import product
 from pathlib import Path
 
-import aucplan as ap
-from aucplan import scheduler
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.svm import SVC
+
+import aucplan as ap
+from aucplan import scheduler
 
 POPULATION = ap.populations.unequal_covariance(9)
 MIXED = [ap.LDA(), ap.QDA(), ap.MLP(epochs=100)]

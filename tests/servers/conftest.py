@@ -4,9 +4,10 @@ import subprocess
 import sys
 import time
 
-import aucplan as ap
 import numpy as np
 import pytest
+
+import aucplan as ap
 from aucplan.curves.grid import Task
 from aucplan.curves.store import Store
 

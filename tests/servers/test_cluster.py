@@ -7,16 +7,16 @@ import threading
 import time
 import uuid
 from functools import partial
-from pathlib import Path
 
-import aucplan as ap
 import joblib
 import pytest
+from pandas.testing import assert_frame_equal
+from sklearn.naive_bayes import GaussianNB
+
+import aucplan as ap
 from aucplan import scheduler
 from aucplan.curves import grid
 from aucplan.running import cluster
-from pandas.testing import assert_frame_equal
-from sklearn.naive_bayes import GaussianNB
 
 distributed = pytest.importorskip("distributed")
 
@@ -49,11 +49,20 @@ def test_each_worker_gets_a_table_once(client, table):
     assert len(marks) == len(dict(marks)) and os.getpid() not in dict(marks)
 
 
-def test_the_command_runs_on_the_cluster(address, cli, tmp_path, fits):
-    study = Path(__file__).parents[2] / "examples" / "populations.toml"
+def test_the_command_runs_on_the_cluster(address, cli, tmp_path, fits, monkeypatch):
+    monkeypatch.setattr("aucplan.cli.sweep._draw", lambda *_: None)
+    study = tmp_path / "study.toml"
+    study.write_text('population = {kind = "xor"}\nclassifier = {kind = "qda"}')
     status, *_ = cli("sweep", study, "-o", tmp_path, "--scheduler", address)
     assert status == 0 and fits == []
-    assert not ap.load_sweep(tmp_path).replicates()["failed"].any()
+    local = ap.sweep(ap.populations.xor(), ap.QDA(), n_jobs=1)
+    assert_frame_equal(ap.load_sweep(tmp_path).table(), local.table(), check_exact=True)
+
+
+def test_a_pilot_runs_on_the_cluster(client, table, fits):
+    remote = ap.pilot(table, [ap.LDA(), ap.Logistic()])
+    assert fits == []
+    assert remote.auc() == ap.pilot(table, [ap.LDA(), ap.Logistic()], n_jobs=1).auc()
 
 
 def test_an_interrupt_frees_the_workers(client, wait_for):

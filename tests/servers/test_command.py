@@ -4,12 +4,13 @@ import json
 import shutil
 from pathlib import Path
 
-import aucplan as ap
 import pandas as pd
 import pytest
+from pandas.testing import assert_frame_equal
+
+import aucplan as ap
 from aucplan.cli import sweep as command
 from aucplan.curves.study import read_study
-from pandas.testing import assert_frame_equal
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 STUDY = """
@@ -44,7 +45,13 @@ def test_the_wisconsin_example_matches_python(cli, tmp_path):
     assert pd.read_csv(tmp_path / "table.csv")["holdout_auc"][:6].tolist() == pytest.approx(
         expected
     )
-    written = {"extrapolation.csv", "crossovers.csv", "curves.png", "extrapolation.svg"}
+    written = {
+        "extrapolation.csv",
+        "crossovers.csv",
+        "intervals.csv",
+        "curves.png",
+        "extrapolation.svg",
+    }
     assert written <= {path.name for path in tmp_path.iterdir()}
 
 

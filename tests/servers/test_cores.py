@@ -8,17 +8,18 @@ import time
 import uuid
 from functools import partial
 
-import aucplan as ap
 import joblib
 import numpy as np
 import pytest
+from joblib.parallel import ThreadingBackend
+from pandas.testing import assert_frame_equal
+from sklearn.tree import ExtraTreeClassifier
+from threadpoolctl import threadpool_info
+
+import aucplan as ap
 from aucplan import limits, scheduler
 from aucplan.curves import grid
 from aucplan.curves.sampler import Sampler
-from joblib.parallel import ThreadingBackend
-from pandas.testing import assert_frame_equal
-from sklearn.ensemble import ExtraTreesClassifier
-from threadpoolctl import threadpool_info
 
 POPULATION = ap.populations.equal_covariance(3)
 run = partial(scheduler.run, description="Testing")
@@ -29,7 +30,7 @@ def test_results_do_not_depend_on_where_they_run(table, monkeypatch):
         pass
 
     def sweep(n_jobs):
-        models = [ap.QDA(), ap.MLP(2, epochs=3), ExtraTreesClassifier(2)]
+        models = [ap.QDA(), ap.MLP(2, epochs=3), ExtraTreeClassifier()]
         return ap.sweep([POPULATION, table], models, [10, 20], 3, 2, 50, n_jobs=n_jobs).replicates()
 
     monkeypatch.setattr(grid, "_START_PROCESSES", 1e-9)
@@ -151,7 +152,7 @@ def test_workers_do_not_run_a_module_as_it_was_before_a_reload(tmp_path, monkeyp
         (3, ap.LDA(), {"experiments": 10**6, "partitions": 10**6}, "fits in a sweep"),
         (3, ap.LDA(), {"experiments": 10**6}, "results of 120,000,000 fits"),
         (100, ap.LDA(), {"pool": 10**6}, "GB of memory"),
-        (100, ExtraTreesClassifier(), {"pool": 10**6}, "GB of memory"),
+        (100, ExtraTreeClassifier(), {"pool": 10**6}, "GB of memory"),
         (3, ap.MLP((1000, 1000)), {"checkpoints": range(1, 1000)}, "GB of memory"),
     ],
 )

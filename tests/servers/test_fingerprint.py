@@ -3,9 +3,10 @@
 import sys
 import types
 
-import aucplan as ap
 import pytest
 import sklearn
+
+import aucplan as ap
 
 SOURCE = """
 import functools, logging, re, threading

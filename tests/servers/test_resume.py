@@ -1,13 +1,14 @@
 """A store reuses exactly the fits that a fresh run would repeat."""
 
-import aucplan as ap
 import numpy as np
 import pandas as pd
 import pytest
-from aucplan.curves import keys
-from aucplan.curves.store import Store
 from pandas.testing import assert_frame_equal
 from sklearn.ensemble import ExtraTreesClassifier
+
+import aucplan as ap
+from aucplan.curves import keys
+from aucplan.curves.store import Store
 
 POPULATION = ap.populations.equal_covariance(3)
 SMALL = {"sizes": [10, 20], "experiments": 3, "partitions": 2, "pool": 50, "n_jobs": 1}
@@ -100,6 +101,17 @@ def test_new_numerics_never_mix_with_old(run, monkeypatch):
     run()
     monkeypatch.setattr(keys, "RESULTS_VERSION", keys.RESULTS_VERSION + 1)
     assert len(run()) == 12
+
+
+def test_intervals_are_stored_beside_their_sweep(table, tmp_path, fits):
+    store = tmp_path / "s.db"
+    result = ap.sweep(table, ap.LDA(), store=store, **SMALL)
+    fresh = result.intervals()
+    result.intervals(store=store)
+    fits.clear()
+    assert_frame_equal(result.intervals(store=store), fresh, check_exact=True)
+    assert fits == []
+    assert_frame_equal(ap.load_sweep(store).table(), result.table())
 
 
 def test_earlier_sweeps_still_open(run, tmp_path):

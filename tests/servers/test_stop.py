@@ -6,14 +6,15 @@ import sys
 import threading
 import time
 
-import aucplan as ap
 import numpy as np
 import psutil
 import pytest
-from aucplan import scheduler
-from aucplan.curves import grid
 from pandas.testing import assert_frame_equal
 from sklearn.neural_network import MLPClassifier
+
+import aucplan as ap
+from aucplan import scheduler
+from aucplan.curves import grid
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="These signals are POSIX's.")
 

@@ -5,13 +5,14 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-import aucplan as ap
 import numpy as np
 import pytest
+from pandas.testing import assert_frame_equal
+
+import aucplan as ap
 from aucplan.curves import store as stores
 from aucplan.curves.keys import RESULTS_VERSION
 from aucplan.curves.store import Store
-from pandas.testing import assert_frame_equal
 
 # `golden_sweep` wrote each store. Never replace one: raise RESULTS_VERSION and add another.
 REFERENCE = Path(__file__).parents[1] / "reference"

@@ -90,8 +90,8 @@ def _run(study: Path, output: Path, run: RunOptions) -> tuple[SweepResult, Table
             options = {"n_jobs": n_jobs, "store": store, **plan.settings}
             result = run_sweep(plan.sources, plan.classifiers, **options)
             tables = _summaries(result, plan.min_size)
-            if plan.files and hasattr(result, "intervals"):
-                tables["intervals"] = result.intervals()
+            if plan.files:
+                tables["intervals"] = result.intervals(n_jobs=n_jobs, store=store)
     except KeyboardInterrupt:
         print("Stopped. Run the same command again to resume.", file=sys.stderr)
         raise

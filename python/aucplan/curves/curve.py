@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -52,6 +53,34 @@ class Curve:
     @cached_property
     def error(self) -> Floats:
         return standard_error(self.by_experiment, axis=1)
+
+
+def by_checkpoint(
+    names: tuple[str, str],
+    epochs: Sequence[int | None],
+    sizes: Sequence[Sequence[int]],
+    aucs: Floats,
+    population: Population | None,
+    recipe: tuple[Sampler, Learner] | None = None,
+) -> list[Curve]:
+    """The curves of a source and a classifier, from AUCs shaped as `Grid.aucs`."""
+    n_negative, n_positive = np.array(sizes).T
+    curves = []
+    for epoch, values in zip(epochs, np.moveaxis(aucs, 3, 0), strict=True):
+        degenerate = values[..., 2] if values.shape[-1] > 2 else None
+        curves.append(
+            Curve(
+                *names,
+                epoch,
+                n_positive,
+                n_negative,
+                values[..., :2],
+                population,
+                degenerate,
+                recipe,
+            )
+        )
+    return curves
 
 
 def mean_of_present(values: Floats, axis: int) -> Floats:

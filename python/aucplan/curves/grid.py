@@ -60,7 +60,7 @@ class Grid:
             if len(self.wanted) == by_trial.shape[1]:
                 by_trial[cells] = values
             else:
-                by_trial[np.ix_(places, self.wanted)] = values
+                by_trial[places[:, np.newaxis], self.wanted] = values
             self.done[index].reshape(-1)[cells] = True
 
 

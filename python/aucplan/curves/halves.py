@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from scipy.special import ndtr, ndtri, stdtrit
 
+from ..files import FilePath
 from ..scores.intervals import hybrid_limits
 from ..scores.variance import binormal_variance
 from .curve import HOLDOUT, Curve, Floats, mean_of_present, standard_error
@@ -104,7 +105,9 @@ def auc_limits(low: float, high: float, patients: Size, level: float) -> tuple[f
     return min(float(ndtr(low)), provable), max(float(ndtr(high)), 0.5)
 
 
-def interval_rows(curves: Sequence[Curve], level: float, n_jobs: int) -> Iterator[dict[str, Any]]:
+def interval_rows(
+    curves: Sequence[Curve], level: float, n_jobs: int, store: FilePath | None
+) -> Iterator[dict[str, Any]]:
     """The rows of `SweepResult.intervals`."""
     tables = [(curve, *curve.recipe) for curve in curves if curve.recipe is not None]
     grids = {  # the checkpoints of a network share one
@@ -113,7 +116,14 @@ def interval_rows(curves: Sequence[Curve], level: float, n_jobs: int) -> Iterato
         )
         for curve, sampler, way in tables
     }
-    fill(list(grids.values()), n_jobs, "Halving")
+    if store is None:
+        fill(list(grids.values()), n_jobs, "Halving")
+    else:
+        from .keys import Keys
+        from .resume import resume
+
+        keys = Keys({g.name: getattr(g.learner, "estimator", None) for g in grids.values()})
+        resume(list(grids.values()), keys, store, n_jobs, "Halving")
     for curve, sampler, way in tables:
         checkpoint = list(way.epochs).index(curve.epochs)
         halves = grids[curve.source, curve.classifier].aucs[..., checkpoint, HOLDOUT]

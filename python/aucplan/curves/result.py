@@ -70,11 +70,13 @@ class SweepResult:
         """Writes `table`, or `replicates`, to a CSV file."""
         write_csv(path, self.replicates() if replicates else self.table())
 
-    def intervals(self, level: float = 0.95, n_jobs: int = -1) -> pd.DataFrame:
+    def intervals(
+        self, level: float = 0.95, n_jobs: int = -1, store: FilePath | None = None
+    ) -> pd.DataFrame:
         """For each table, limits on the mean hold-out AUC in the population that it came from.
 
         It fits each classifier again, on disjoint halves of the table. The limits are NaN where a
-        half is too small for that.
+        half is too small for that. `store` keeps those fits, as it does a sweep's.
         """
         from .halves import interval_rows
 
@@ -83,7 +85,8 @@ class SweepResult:
                 "Intervals need the cases of a Dataset, and this result has none. A population's "
                 "errors are in table(). For a stored sweep, call sweep again with its store."
             )
-        return _frame(interval_rows(self.curves, checks.number("level", level, 0, 1), n_jobs))
+        level = checks.number("level", level, 0, 1)
+        return _frame(interval_rows(self.curves, level, n_jobs, store))
 
     def extrapolate(self, min_size: int | None = None) -> pd.DataFrame:
         """Each curve's limit for infinite N, from its line in 1/N, with what casts doubt on it.

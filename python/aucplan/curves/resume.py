@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from .. import _core, checks, limits
 from ..files import FilePath
 from ..populations import Population
-from .curve import Curve, Floats
+from .curve import Curve, Floats, by_checkpoint
 from .result import SweepResult
 from .store import Store
 
@@ -30,8 +30,13 @@ Mask = NDArray[np.bool_]
 _log = logging.getLogger("aucplan")
 
 
-def resume(grids: Sequence[Grid], keys: Keys, path: FilePath, n_jobs: int) -> None:
-    """Fills the grids from the store, then runs and stores what is missing."""
+def resume(
+    grids: Sequence[Grid], keys: Keys, path: FilePath, n_jobs: int, side_job: str | None = None
+) -> None:
+    """Fills the grids from the store, then runs and stores what is missing.
+
+    `side_job` describes fits that serve a sweep but are not one, so `load_sweep` passes them over.
+    """
     from .grid import fill
 
     for grid in grids:
@@ -41,11 +46,12 @@ def resume(grids: Sequence[Grid], keys: Keys, path: FilePath, n_jobs: int) -> No
         for grid, present in zip(grids, found, strict=True):
             grid.done[:] = present.all(axis=3)
             grid.wanted = np.flatnonzero(~present.all(axis=(0, 1, 2))).tolist() or grid.wanted
-        if reused := sum(int(present.sum()) for present in found):
-            fits = sum(present.size for present in found)
-            _log.info(f"{reused:,} of {fits:,} fits are already in {store.path}.")
-        store.add_design({"aucplan": _core.__version__, "grids": [_design(g) for g in grids]})
-        fill(grids, n_jobs, store=store)
+        if side_job is None:
+            store.add_design({"aucplan": _core.__version__, "grids": [_design(g) for g in grids]})
+            if reused := sum(int(present.sum()) for present in found):
+                fits = sum(present.size for present in found)
+                _log.info(f"{reused:,} of {fits:,} fits are already in {store.path}.")
+        fill(grids, n_jobs, side_job or "Sweeping", store)
 
 
 def load_sweep(path: FilePath, run: int = -1) -> SweepResult:
@@ -137,17 +143,5 @@ def _curves(design: dict[str, Any], aucs: Floats) -> list[Curve]:
     if known := design["population"]:
         optimum = partial(float, known["optimal_auc"])
         population = Population(design["source"], known["features"], ({}, {}), optimum)
-    n_negative, n_positive = np.array(design["sizes"]).T
-    return [
-        Curve(
-            design["source"],
-            design["classifier"],
-            epochs,
-            n_positive,
-            n_negative,
-            values[..., :2],
-            population,
-            values[..., 2] if values.shape[-1] > 2 else None,
-        )
-        for epochs, values in zip(design["epochs"], np.moveaxis(aucs, 3, 0), strict=True)
-    ]
+    names = design["source"], design["classifier"]
+    return by_checkpoint(names, design["epochs"], design["sizes"], aucs, population)

@@ -5,14 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-import numpy as np
-
 from .. import checks, limits, scheduler
 from ..files import FilePath
 from ..populations import Population
 from ..tables.dataset import Dataset
 from . import memory
-from .curve import Curve
+from .curve import Curve, by_checkpoint
 from .grid import Grid, fill
 from .learners import learner
 from .result import SweepResult
@@ -96,23 +94,11 @@ def sweep(
 
 
 def _curves(grid: Grid) -> list[Curve]:
-    source, origin = grid.sampler, grid.sampler.origin
-    n_negative, n_positive = np.array(source.sizes).T
-    population = origin if isinstance(origin, Population) else None
-    return [
-        Curve(
-            source.name,
-            grid.name,
-            epochs,
-            n_positive,
-            n_negative,
-            aucs[..., :2],
-            population,
-            aucs[..., 2] if grid.learner.binormal else None,
-            (source, grid.learner) if population is None else None,
-        )
-        for epochs, aucs in zip(grid.learner.epochs, np.moveaxis(grid.aucs, 3, 0), strict=True)
-    ]
+    source, way = grid.sampler, grid.learner
+    population = source.origin if isinstance(source.origin, Population) else None
+    recipe = (source, way) if population is None else None
+    names = source.name, grid.name
+    return by_checkpoint(names, way.epochs, source.sizes, grid.aucs, population, recipe)
 
 
 def by_name(what: str, given: Any, name_of: Callable[[Any], str]) -> dict[str, Any]:
