@@ -5,11 +5,13 @@ import signal
 import sys
 import threading
 import time
+from contextlib import suppress
 
 import numpy as np
 import psutil
 import pytest
 from pandas.testing import assert_frame_equal
+from sklearn.naive_bayes import GaussianNB
 from sklearn.neural_network import MLPClassifier
 
 import aucplan as ap
@@ -98,6 +100,25 @@ def test_an_estimator_cannot_swallow_ctrl_c(forked):
     child = forked(sweep)
     child.join(60)
     assert child.exitcode == 0
+
+
+def test_a_fit_that_was_cut_short_is_not_stored(tmp_path, forked, stored):
+    class Stubborn(GaussianNB):
+        def fit(self, X, y):
+            if len(X) == 20:  # not the check, which is at the largest size
+                with suppress(BaseException):
+                    os.kill(os.getpid(), signal.SIGINT)
+                    while True:
+                        time.sleep(0.001)
+            return super().fit(X, y)
+
+    def sweep():
+        with pytest.raises(KeyboardInterrupt):
+            ap.sweep(POPULATION, Stubborn(), [10, 20], 1, 1, n_jobs=1, store=tmp_path / "s.db")
+
+    child = forked(sweep)
+    child.join(60)
+    assert child.exitcode == 0 and stored(tmp_path / "s.db") == 0
 
 
 def test_a_programs_own_handler_is_kept():

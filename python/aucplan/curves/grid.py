@@ -94,7 +94,9 @@ def fill(
         grid.record(task.size_indices, task.trials, aucs)
 
     def run_and_keep(grid: Grid, task: Task) -> None:
-        keep(grid, task, task())
+        aucs, cancel = task(), scheduler.cancel_flag()
+        if cancel is None or not cancel.is_set():  # an estimator may have swallowed the stop
+            keep(grid, task, aucs)
 
     for holds_gil, plan, jobs in phases:
         if jobs is None:

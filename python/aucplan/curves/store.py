@@ -6,7 +6,7 @@ import sqlite3
 import time
 import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, Self
 
@@ -50,7 +50,8 @@ class Store:
             raise FileNotFoundError(f"There is no store at {self.path}.")
         with ExitStack() as stack, self._explained():
             # A reader too opens it for writing if it may, to undo a commit that was cut short.
-            self._database = stack.enter_context(closing(sqlite3.connect(self.path, _LONG_WAIT)))
+            self._database = sqlite3.connect(self.path, timeout=_LONG_WAIT)
+            stack.callback(self._database.close)
             self._is_new()  # refuses other files before a lock is put beside them
             if self._write:
                 self._lock(stack)
@@ -148,7 +149,8 @@ class Store:
 
     def _lock(self, stack: ExitStack) -> None:
         """SQLite's lock on an empty file is portable, and ends with the process that holds it."""
-        lock = stack.enter_context(closing(sqlite3.connect(f"{self.path.resolve()}.lock", 0)))
+        lock = sqlite3.connect(f"{self.path.resolve()}.lock", timeout=0)
+        stack.callback(lock.close)
         lock.execute("PRAGMA journal_mode = OFF")
         lock.execute("BEGIN EXCLUSIVE")
 
