@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -10,13 +11,12 @@ from ..scores.intervals import boundary
 from .forecast import Forecaster
 
 HORIZON, RIVAL_HORIZON = 100, 10  # times the pilot: forecasts are not followed further
-_SMALLEST = 0.2  # of the pilot
 _LEAD = 0.01  # in AUC; a classifier that never leads by more has not overtaken
 
 
 @dataclass(frozen=True)
 class CasesNeeded:
-    """Training cases in all, at the pilot's class mix. None is beyond a hundred times the pilot.
+    """Training cases in all, from the pilot's number to a hundred times that. None is more.
 
     `verdict` is "reached", "within reach", "this pilot cannot tell" or "out of reach".
     """
@@ -26,11 +26,12 @@ class CasesNeeded:
     value: int | None
     low: int | None
     high: int | None
+    n_pilot: int
 
     def __repr__(self) -> str:
         goal = f"an AUC of {self.target:g}"
         if self.verdict == "reached":
-            return f"The pilot's own cases are already enough for {goal}."
+            return f"The pilot's {self.n_pilot:,} cases are already enough for {goal}."
         if self.low is None:
             return (
                 f"An AUC of {self.target:g} is out of reach: more cases of these features would "
@@ -41,10 +42,13 @@ class CasesNeeded:
                 f"Reaching {goal} takes {self.low:,} to {self.high:,} training cases; the best "
                 f"guess is {self.value:,}."
             )
+        fewest = f"as few as {self.low:,}"
+        if self.low == self.n_pilot:
+            fewest = f"no more than its own {self.low:,}"
         guess = "that it is never reached" if self.value is None else f"{self.value:,}"
         return (
-            f"This pilot cannot tell how many training cases {goal} takes: perhaps as few as "
-            f"{self.low:,}, and perhaps no number is enough. The best guess is {guess}."
+            f"This pilot cannot tell how many training cases {goal} takes: perhaps {fewest}, "
+            f"and perhaps no number is enough. The best guess is {guess}."
         )
 
 
@@ -53,17 +57,16 @@ def cases_needed(forecaster: Forecaster, target: float, n_cases: int, level: flo
         def holds(size: float) -> bool:
             return getattr(forecaster.at(size, level), part) >= target
 
-        return _size_from_which(holds, _SMALLEST * n_cases, HORIZON * n_cases)
+        return _first_size(holds, n_cases, HORIZON * n_cases)
 
     low, value, high = reach("high"), reach("value"), reach("low")
-    if forecaster.at(n_cases, level).low >= target:
-        verdict, high = "reached", min(high or n_cases, n_cases)
-        low, value = min(low or high, high), min(value or high, high)
+    if high == n_cases:
+        verdict = "reached"
     elif high is not None:
         verdict = "within reach"
     else:
         verdict = "out of reach" if low is None else "this pilot cannot tell"
-    return CasesNeeded(target, verdict, value, low, high)
+    return CasesNeeded(target, verdict, value, low, high, n_cases)
 
 
 def overtaking_size(
@@ -76,15 +79,16 @@ def overtaking_size(
 
     if lead(RIVAL_HORIZON * n_cases) < max(error, _LEAD):
         return None
-    return _size_from_which(lambda size: lead(size) > 0, n_cases, RIVAL_HORIZON * n_cases)
+    return _first_size(lambda size: lead(size) > 0, n_cases, RIVAL_HORIZON * n_cases)
 
 
-def _size_from_which(holds: Callable[[float], bool], least: float, most: float) -> int | None:
+def _first_size(holds: Callable[[float], bool], least: int, most: int) -> int | None:
     """Rounded up to two figures, which is more than a pilot knows."""
-    sizes = np.geomspace(least, most, 40).tolist()
-    failures = [index for index, size in enumerate(sizes) if not holds(size)]
-    if failures and failures[-1] == len(sizes) - 1:
-        return None
-    size = boundary(holds, sizes[failures[-1] + 1], sizes[failures[-1]]) if failures else least
-    step = 10 ** max(int(math.log10(size)) - 1, 0)
-    return step * math.ceil(size / step)
+    if holds(least):
+        return least
+    for smaller, larger in pairwise(np.geomspace(least, most, 30).tolist()):
+        if holds(larger):
+            size = boundary(holds, larger, smaller)
+            step = 10 ** (int(math.log10(size)) - 1)
+            return step * math.ceil(size / step)
+    return None

@@ -25,7 +25,7 @@ from .control import Control, control
 from .forecast import Estimate, Forecaster
 from .held_out import HeldOut, held_out
 from .model import Model
-from .training import train
+from .training import Trained, train
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -51,7 +51,7 @@ class Study:
     unusable: tuple[str, ...]  # classifiers that could not be fitted to most splits
     choice: Choice
     quick: bool  # whether fits are cheap enough for the larger numbers of splits and shuffles
-    _held_out: dict[str, HeldOut] = field(default_factory=dict)
+    _finals: dict[str, tuple[Trained, HeldOut]] = field(default_factory=dict)
 
     @property
     def recommended(self) -> str:
@@ -161,7 +161,7 @@ class Study:
 
     def roc(self, classifier: str | None = None) -> Roc:
         """The ROC curve of held-out scores. Take the AUC's interval from `auc`, not from this."""
-        cases = self._scores(classifier)
+        _, cases = self._final(classifier)
         return roc(cases.y, cases.scores, groups=cases.groups)
 
     def operating_point(
@@ -183,7 +183,7 @@ class Study:
 
         By default it shows that the pilot's AUC is right to within 0.05.
         """
-        cases = self._scores(None)
+        _, cases = self._final(None)
         if not options.keys() & {"sensitivity", "specificity"}:
             expected = options.setdefault("auc", min(round(self.auc().value, 2), 0.99))
             if checks.number("auc", expected, 0, 1) <= 0.5:
@@ -209,8 +209,7 @@ class Study:
         With `dial`, a network decides by `bias_scaling` in place of the threshold.
         """
         threshold = self.operating_point(sensitivity, confidence, classifier).threshold
-        candidate = self.find(classifier).candidate
-        return train(candidate, self.data, threshold, sensitivity, confidence, dial)
+        return self._final(classifier)[0].model(threshold, sensitivity, confidence, dial)
 
     def report(
         self,
@@ -225,12 +224,12 @@ class Study:
 
         return write_report(plan(self, target_auc, sensitivity, confidence), path)
 
-    def _scores(self, classifier: str | None) -> HeldOut:
+    def _final(self, classifier: str | None) -> tuple[Trained, HeldOut]:
         candidate = self.find(classifier).candidate
-        if candidate.name not in self._held_out:
-            found = held_out(candidate, self.data, self.splits, self.n_jobs)
-            self._held_out[candidate.name] = found
-        return self._held_out[candidate.name]
+        if candidate.name not in self._finals:
+            trained = train(candidate, self.data)
+            self._finals[candidate.name] = trained, held_out(trained, self.splits, self.n_jobs)
+        return self._finals[candidate.name]
 
 
 def _size(n_cases: int) -> int:

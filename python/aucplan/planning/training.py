@@ -1,6 +1,7 @@
-"""Trains the model that leaves the pilot, on all its cases."""
+"""Trains the classifier that leaves the pilot, on all its cases."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -16,59 +17,70 @@ from .model import Model
 from .scorers import NetworkScorer, OutsideScorer, Scorer, built_in_scorer
 
 
-def train(
-    candidate: Candidate,
-    data: Dataset,
-    threshold: float,
-    sensitivity: float,
-    confidence: float | None,
-    dial: bool,
-) -> Model:
-    way, seed = candidate.learner, candidate.sampler.seed
+@dataclass(frozen=True, eq=False)
+class Trained:
+    candidate: Candidate
+    data: Dataset
+    columns: list[int]
+    fill: Floats
+    cases: Floats  # selected and filled
+    estimator: Any
+    scorer: Scorer
+
+    def model(
+        self, threshold: float, sensitivity: float, confidence: float | None, dial: bool
+    ) -> Model:
+        data, sampler = self.data, self.candidate.sampler
+        origin = {
+            "table": data.name,
+            "label": data.label,
+            "sha256": data.sha256,
+            "n_positive": sampler.pool[1],
+            "n_negative": sampler.pool[0],
+            "seed": sampler.seed,
+        }
+        return Model(
+            self.candidate.name,
+            data.encoding,
+            tuple(data.feature_names[column] for column in self.columns),
+            self.fill,
+            self.scorer,
+            float(threshold),
+            float(sensitivity),
+            None if confidence is None else float(confidence),
+            data.positive_values,
+            origin,
+            self._dial(threshold) if dial else None,
+        )
+
+    def _dial(self, threshold: float) -> tuple[Any, float]:
+        """A dial counts training cases, which look easier than new ones. So it is set to find as
+        many of their positives as the threshold from held-out scores does.
+        """
+        if not isinstance(self.scorer, NetworkScorer):
+            raise ValueError(
+                f"A dial moves the biases of a network, which {self.candidate.name} is not. Name "
+                'the network, as in classifier="Network", or leave dial out.'
+            )
+        share = float(np.mean(self.scorer.log_odds(self.cases[self.data.y]) >= threshold))
+        return bias_scaling(self.estimator, self.cases, self.data.y.astype(int)), share
+
+
+def train(candidate: Candidate, data: Dataset) -> Trained:
+    way = candidate.learner
     columns, means = _core.fit_preprocessing(data.X, data.y, candidate.sampler.select)
     leaves_gaps = isinstance(way, OutsideLearner) and not way.impute
     fill = np.full(len(columns), np.nan) if leaves_gaps else np.array(means)
     cases = data.X.take(columns, axis=1)
     cases = np.where(np.isnan(cases), fill, cases)
-    estimator, labels = seeded(candidate.estimator, [seed]), data.y.astype(int)
+    estimator, labels = seeded(candidate.estimator, [candidate.sampler.seed]), data.y.astype(int)
     scorer: Scorer
     if isinstance(way, OutsideLearner):
         estimator.fit(way.table([cases]), labels)
         scorer = OutsideScorer(partial(_outside_log_odds, estimator, way.table))
     else:
         scorer = built_in_scorer(estimator.fit(cases, labels))
-    setting = None
-    if dial:
-        if not isinstance(scorer, NetworkScorer):
-            raise ValueError(
-                f"A dial moves the biases of a network, which {candidate.name} is not. Name the "
-                'network, as in classifier="Network", or leave dial out.'
-            )
-        # A dial counts training cases, which look easier than new ones. So it is set to call as
-        # many of them positive as the threshold from held-out scores does.
-        share = float(np.mean(scorer.log_odds(cases[data.y]) >= threshold))
-        setting = bias_scaling(estimator, cases, labels), share
-    origin = {
-        "table": data.name,
-        "label": data.label,
-        "sha256": data.sha256,
-        "n_positive": candidate.sampler.pool[1],
-        "n_negative": candidate.sampler.pool[0],
-        "seed": seed,
-    }
-    return Model(
-        candidate.name,
-        data.encoding,
-        tuple(data.feature_names[column] for column in columns),
-        fill,
-        scorer,
-        float(threshold),
-        float(sensitivity),
-        None if confidence is None else float(confidence),
-        data.positive_values,
-        origin,
-        setting,
-    )
+    return Trained(candidate, data, columns, fill, cases, estimator, scorer)
 
 
 def _outside_log_odds(

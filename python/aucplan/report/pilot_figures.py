@@ -26,7 +26,11 @@ _LONGEST_NAME = 32
 
 def figures(plan: Plan) -> dict[str, Figure]:
     """By the stem of each one's file."""
-    return {"forecast": _against_n(plan), "extrapolation": _against_inverse(plan), "roc": _roc(plan)}
+    return {
+        "forecast": _against_n(plan),
+        "extrapolation": _against_inverse(plan),
+        "roc": _roc(plan),
+    }
 
 
 def _against_n(plan: Plan) -> Figure:

@@ -60,11 +60,13 @@ def _which_classifier(plan: Plan) -> list[str]:
         rivals = table.dropna(subset="overtakes_at")
         for rival, size in zip(rivals["classifier"], rivals["overtakes_at"], strict=True):
             when = "as cases are added"
-            if size > 1.1 * study.n_cases:
+            if size > study.n_cases:
                 when = f"at roughly {size:,} training cases"
             sentences.append(f"{rival} is expected to pull ahead {when}.")
         if rivals.empty:
-            sentences.append("No more complex one is expected to overtake with ten times the cases.")
+            sentences.append(
+                "No more complex one is expected to overtake with ten times the cases."
+            )
     return sentences
 
 
@@ -109,7 +111,7 @@ def _which_threshold(plan: Plan) -> list[str]:
     sentences = [
         f"For {aim} sensitivity, call a case positive from a score of {expected.threshold:.3g}; "
         f"specificity is then about {expected.specificity:.0%}.",
-        f"On new cases, that threshold falls short of {aim} about half the time.",
+        f"On new cases, that threshold falls short of {aim} half the time or a little more.",
     ]
     if conservative is None:
         return [*sentences, f"The pilot is too small for a safer one. {plan.why_no_conservative}"]
