@@ -1,9 +1,10 @@
-import aucplan as ap
 import numpy as np
 import pytest
-from dials.networks import cases, network, one_node, random_network, shifted_output
 from scipy.special import expit, logit
 from scipy.stats import norm
+
+import aucplan as ap
+from dials.networks import cases, network, one_node, random_network, shifted_output
 
 X, y = cases(100)
 COUNTS = ["true_positives", "false_positives"]

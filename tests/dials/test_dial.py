@@ -1,17 +1,18 @@
 import json
 
-import aucplan as ap
 import numpy as np
 import pandas as pd
 import pytest
-from aucplan.dials.dial import Dial
-from dials.networks import cases, network, one_node, random_network
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
+
+import aucplan as ap
+from aucplan.dials.dial import Dial
+from dials.networks import cases, network, one_node, random_network
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 X, y = cases(100)

@@ -1,9 +1,10 @@
-import aucplan as ap
 import numpy as np
 import pytest
-from dials.networks import cases, one_node, random_network
 from scipy.special import logit
 from sklearn.metrics import roc_curve
+
+import aucplan as ap
+from dials.networks import cases, one_node, random_network
 
 X, y = cases(100)
 

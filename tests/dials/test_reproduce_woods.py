@@ -1,10 +1,11 @@
 import json
 from functools import partial
 
-import aucplan as ap
 import numpy as np
 import pandas as pd
 import pytest
+
+import aucplan as ap
 from aucplan.reproduce.woods import experiment, problems
 from aucplan.reproduce.woods.claims import checked_claims
 from aucplan.reproduce.woods.summaries import tally

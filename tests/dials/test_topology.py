@@ -1,6 +1,7 @@
-import aucplan as ap
 import numpy as np
 import pytest
+
+import aucplan as ap
 from aucplan.dials.topology import SHAPES
 
 X, y = ap.populations.xor().sample(100, seed=0)

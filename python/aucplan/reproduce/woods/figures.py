@@ -13,7 +13,7 @@ from .problems import TABLE
 
 def widest_gaps(outcomes: list[Outcome]) -> Figure:
     """For each training, the network on real data whose threshold leaves the widest gap."""
-    figure = new_figure((9.6, 7.8))
+    figure = new_figure((9.6, 7.2))
     for strip, training in zip(figure.subfigures(2, 1, squeeze=False).flat, TRAININGS, strict=True):
         real = [
             it for it in outcomes if (it.row["family"], it.row["training"]) == (TABLE, training)
@@ -25,6 +25,7 @@ def widest_gaps(outcomes: list[Outcome]) -> Figure:
             curve = worst.curves[method]
             label = f"{METHODS[method]}\nAUC {curve.auc:.3f}, {curve.n_sensitivities} sensitivities"
             curve.plot(ax, label=label, linewidth=0.6).label_outer()
+            ax.set_aspect("auto")  # a fixed aspect pushes the labels out of a subfigure
     return figure
 
 
