@@ -104,6 +104,18 @@ def test_predict_validates_with_the_models_own_positive_label(cli, folder, tmp_p
     assert "own training cases" in cli("predict", model, folder / "pilot.csv", *options)[2]
 
 
+def test_a_validation_keeps_patients_whole_as_its_pilot_did(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    table(30, 0).iloc[np.arange(60).repeat(4)].to_csv("visits.csv", index=False)
+    table(30, 1).drop(columns="patient_id").to_csv("plain.csv", index=False)
+    options = "--label outcome --positive well --groups patient_id --classifiers lda -j 1 -o ."
+    cli("pilot", "visits.csv", *options.split())
+    assert "Korn-Graubard" in cli("predict", "model.json", "visits.csv", "--label", "outcome")[1]
+    _, out, error = cli("predict", "model.json", "plain.csv", "--label", "outcome")
+    assert "Clopper-Pearson" in out
+    assert "--groups patient_id does not fit" in error
+
+
 @pytest.mark.parametrize(
     ("command", "message"),
     [

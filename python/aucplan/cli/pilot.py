@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import textwrap
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -61,12 +62,14 @@ def pilot(
     sizes = [checks.whole_number("--cases", size, 4, 10**12) for size in cases or []]
     if any((output / name).exists() and file.samefile(output / name) for name in _FILES):
         raise ValueError(f"The results would replace your table {file}. Give -o a new folder.")
-    data = (table or TableOptions()).read(file)
+    table = table or TableOptions()
+    data = table.read(file)
     chosen, kept = _classifiers(classifiers, len(data.y)), _select(select)
     with (run or RunOptions()).connected() as n_jobs:
         study = run_pilot(data, chosen, kept, seed, n_jobs)
         found = plan(study, target_auc, sensitivity, confidence, sizes)
-        _write(found, study.model(sensitivity, confidence if conservative else None), output)
+        model = study.model(sensitivity, confidence if conservative else None)
+        _write(found, replace(model, origin=model.origin | {"groups": table.groups}), output)
     if json:
         print(json_text(found.to_json()))
     else:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import sys
+from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -15,7 +16,9 @@ from .output import json_text
 from .table_options import FileOptions
 
 if TYPE_CHECKING:
+    from ..planning.model import Model
     from ..planning.validation import Validation
+    from ..tables.cases import Cases
 
 
 def predict(
@@ -45,9 +48,7 @@ def predict(
     saved, table = load_model(model), table or FileOptions()
     if output is not None and output.exists() and any(map(output.samefile, (model, file))):
         raise ValueError(f'--output would overwrite "{output}", which is an input. Choose another.')
-    if table.label is not None and table.positive is None:
-        table = replace(table, positive=list(saved.positive))
-    cases = table.read_new_cases(file, saved.needed)
+    cases = _read(file, table, saved)
     scores, calls = saved.apply(cases.X, cases.names)
     decisions = pd.DataFrame({"row": cases.rows, "log_odds": scores, "positive": calls.astype(int)})
     if cases.identifier is not None:
@@ -69,6 +70,23 @@ def predict(
         sys.stdout.write(csv_text(decisions))
     else:
         print(f"{calls.sum():,} of {len(calls):,} cases are called positive. Wrote {output}.")
+
+
+def _read(file: Path, table: FileOptions, saved: Model) -> Cases:
+    """A validation takes the positive label and the column of patients from the pilot."""
+    from ..tables.names import position
+
+    if table.label is not None:
+        table = replace(table, positive=table.positive or list(saved.positive))
+        groups = saved.origin.get("groups")
+        if table.groups is None and isinstance(groups, str):
+            # Columns may have moved, so a position is no guide.
+            if saved.encoding.has_header and position(groups.partition(":")[0]) is not None:
+                raise ValueError("The pilot's cases were grouped by patient. Give --groups too.")
+            with suppress(ValueError):  # any other fault is met again below
+                return replace(table, groups=groups).read_new_cases(file, saved.needed)
+            print(f"The pilot's --groups {groups} does not fit this table.", file=sys.stderr)
+    return table.read_new_cases(file, saved.needed)
 
 
 def _record(result: Validation) -> dict[str, Any]:

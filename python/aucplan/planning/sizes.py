@@ -45,7 +45,8 @@ class CasesNeeded:
         fewest = f"as few as {self.low:,}"
         if self.low == self.n_pilot:
             fewest = f"no more than its own {self.low:,}"
-        guess = "that it is never reached" if self.value is None else f"{self.value:,}"
+        guesses = {None: "that it is never reached", self.n_pilot: "that the pilot's are enough"}
+        guess = guesses.get(self.value) or f"{self.value:,}"
         return (
             f"This pilot cannot tell how many training cases {goal} takes: perhaps {fewest}, "
             f"and perhaps no number is enough. The best guess is {guess}."

@@ -172,7 +172,7 @@ class Study:
     ) -> OperatingPoint:
         """The threshold at which held-out cases reach `sensitivity`.
 
-        It falls short on new cases about half the time. With `confidence`, it is lowered until it
+        It falls short on new cases half the time or more. With `confidence`, it is lowered until it
         holds with that probability.
         """
         sensitivity = checks.number("sensitivity", sensitivity, 0, 1, "(]")

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from ..planning.plan import Plan
     from ..planning.study import Tried
 
+_WORTH_ASKING = 0.05  # in sensitivity
 _FULL_NAMES = {
     "LDA": "linear discriminant analysis",
     "Logistic": "ridge logistic regression",
@@ -111,8 +112,12 @@ def _which_threshold(plan: Plan) -> list[str]:
     sentences = [
         f"For {aim} sensitivity, call a case positive from a score of {expected.threshold:.3g}; "
         f"specificity is then about {expected.specificity:.0%}.",
-        f"On new cases, that threshold falls short of {aim} half the time or a little more.",
+        f"On new cases, that threshold falls short of {aim} half the time or more.",
     ]
+    curve = plan.study.roc()
+    free = curve.tpr[curve.fpr <= 1 - expected.specificity + 1e-9].max()
+    if free > expected.sensitivity + _WORTH_ASKING:
+        sentences.append(f"Consider aiming higher: {free:.0%} costs no specificity in this pilot.")
     if conservative is None:
         return [*sentences, f"The pilot is too small for a safer one. {plan.why_no_conservative}"]
     return [
