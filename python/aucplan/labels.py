@@ -51,6 +51,17 @@ def group_codes(groups: ArrayLike, n: int) -> NDArray[np.int64]:
     return first_rows.argsort().argsort().astype(np.int64)[sorted_codes]
 
 
+def check_aligned(**columns: Any) -> None:
+    """Refuses pandas objects whose rows would pair differently by index than by position."""
+    indexes = [(name, column.index) for name, column in columns.items() if hasattr(column, "iloc")]
+    for name, index in indexes[1:]:
+        if len(index) == len(indexes[0][1]) and not index.equals(indexes[0][1]):
+            raise ValueError(
+                f"`{indexes[0][0]}` and `{name}` have different indexes, so their rows may not be "
+                "the same cases. Align them, or pass .to_numpy() to pair them by position."
+            )
+
+
 def refuse_masked(what: str, values: Any) -> None:
     """NumPy drops a mask on conversion, which would bring the hidden values back."""
     mask = getattr(values, "mask", None) if isinstance(values, np.ndarray) else None

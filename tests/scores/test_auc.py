@@ -2,13 +2,14 @@ import itertools
 import tracemalloc
 from decimal import Decimal
 
-import aucplan as ap
 import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
 from scipy.special import expit
 from scipy.stats import mannwhitneyu
+
+import aucplan as ap
 
 Y, SCORES, AUC = [0, 1, 0, 1, 1], [1, 2, 2, 5, 0], 3.5 / 6
 SHAPES = {

@@ -1,11 +1,12 @@
 import json
 from pathlib import Path
 
-import aucplan as ap
 import numpy as np
 import pytest
 from scipy.optimize import minimize
 from scipy.special import ndtr, xlogy
+
+import aucplan as ap
 
 FITS = json.loads((Path(__file__).parents[1] / "reference/binormal.json").read_text())
 

@@ -1,9 +1,10 @@
 import json
 
-import aucplan as ap
 import numpy as np
 import pandas as pd
 import pytest
+
+import aucplan as ap
 
 LABEL = "--label", "outcome", "--positive", "ill"
 

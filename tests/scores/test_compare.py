@@ -1,13 +1,14 @@
 import json
 from pathlib import Path
 
-import aucplan as ap
 import numpy as np
 import pytest
-from aucplan.scores.compare import COMPARISON_METHODS, area_correlation
-from aucplan.scores.variance import hanley_mcneil_variance
 from scipy.special import ndtri
 from scipy.stats import multivariate_normal
+
+import aucplan as ap
+from aucplan.scores.compare import COMPARISON_METHODS, area_correlation
+from aucplan.scores.variance import hanley_mcneil_variance
 
 PROC = json.loads((Path(__file__).parents[1] / "reference/proc_synthetic.json").read_text())
 
@@ -63,8 +64,6 @@ def test_area_correlation_follows_the_bivariate_normal(area, r):
 @pytest.mark.parametrize(
     ("y", "a", "b", "method", "message"),
     [
-        ([0, 0, 1, 1], [1, 2, 3, 4], [0, 0, 0, 0], "delong", "cannot be estimated"),
-        ([0, 0, 1, 1], [1, 2, 3, 4], [0, 0, 0, 0], "bootstrap", "cannot be estimated"),
         ([0, 0, 1, 1], [1, 3, 2, 4], [1, 2, 3, np.nan], "delong", "second marker's scores"),
         ([0, 0, 1, 1], [1, 3, 2, 4], [1, 2, 3, np.inf], "hanley-mcneil", "must be finite"),
         ([0, 0, 1], [1, 3, 2], [1, 2, 3], "delong", "one positive"),
@@ -74,3 +73,13 @@ def test_area_correlation_follows_the_bivariate_normal(area, r):
 def test_what_cannot_be_tested_is_named(y, a, b, method, message):
     with pytest.raises(ValueError, match=message):
         ap.compare(y, a, b, method)
+
+
+@pytest.mark.parametrize("method", ["delong", "bootstrap"])
+def test_a_perfect_marker_against_a_constant_one(method):
+    y = np.arange(40) % 2
+    test = ap.compare(y, y, 0 * y, method)
+    assert (test.difference, test.method) == (0.5, "newcombe")
+    assert test.se**2 == pytest.approx(2 * hanley_mcneil_variance(0.75, 20, 20))
+    assert 0 < test.low < 0.5 < test.high and test.p_value < 0.001
+    assert ap.compare(y[:4], y[:4], [0] * 4, method).p_value > 0.05

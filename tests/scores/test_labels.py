@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+
 from aucplan.labels import binary_labels, group_codes
 
 

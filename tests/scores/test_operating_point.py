@@ -1,8 +1,9 @@
-import aucplan as ap
 import numpy as np
 import pytest
-from aucplan.scores.thresholds import sensitivity_threshold
 from scipy.stats import binom, binomtest
+
+import aucplan as ap
+from aucplan.scores.thresholds import sensitivity_threshold
 
 Y = np.arange(300) % 3 == 0
 SCORES = np.random.default_rng(0).standard_normal(300) + 1.5 * Y
@@ -80,3 +81,8 @@ def test_copies_of_a_patient_add_nothing():
 def test_bad_options_are_named(options, message):
     with pytest.raises(ValueError, match=message):
         ap.roc([0, 0, 1, 1], [1, np.inf, 2, 3]).operating_point(**options)
+
+
+def test_a_threshold_meets_float32_scores_at_their_precision():
+    point = ap.roc([0, 0, 1, 1], np.float32([0.1, 0.1, 0.7, 0.7])).operating_point(threshold=0.7)
+    assert (point.sensitivity, point.specificity) == (1, 1)

@@ -2,15 +2,16 @@ import itertools
 import json
 from pathlib import Path
 
-import aucplan as ap
 import numpy as np
 import pandas as pd
 import pytest
-from aucplan.scores.intervals import bootstrap_aucs
 from matplotlib.figure import Figure
 from scipy.optimize import brentq
 from scipy.special import expit, logit, ndtri
 from sklearn.metrics import roc_auc_score, roc_curve
+
+import aucplan as ap
+from aucplan.scores.intervals import bootstrap_aucs
 
 PROC = json.loads((Path(__file__).parents[1] / "reference/proc_synthetic.json").read_text())
 

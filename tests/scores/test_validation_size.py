@@ -1,8 +1,9 @@
-import aucplan as ap
 import numpy as np
 import pytest
 from scipy.special import ndtri
 from scipy.stats import beta, binom
+
+import aucplan as ap
 
 
 @pytest.mark.parametrize("plan", [{}, {"prevalence": 0.2, "spread": 2}])

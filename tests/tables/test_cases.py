@@ -5,12 +5,13 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from cyclopts import App
+from numpy.testing import assert_array_equal
+
 from aucplan import Dataset, read_table
 from aucplan.cli.table_options import TableOptions
 from aucplan.tables.cases import read_new_cases, read_scores
 from aucplan.tables.encoding import Encoding
-from cyclopts import App
-from numpy.testing import assert_array_equal
 
 PILOT = """id,age,site,field,bp,y
 P1,61,lung,3,120,1

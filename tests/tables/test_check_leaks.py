@@ -5,8 +5,9 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-from aucplan import Dataset
 from sklearn.datasets import load_breast_cancer
+
+from aucplan import Dataset
 
 N = 120
 PATIENT, VISIT = np.divmod(np.arange(N), 4)

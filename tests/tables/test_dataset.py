@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from aucplan import Dataset, read_table
 from numpy.testing import assert_array_equal
+
+from aucplan import Dataset, read_table
 
 N = 60
 RANDOM = np.random.default_rng(0)

@@ -7,9 +7,10 @@ import unicodedata
 
 import numpy as np
 import pytest
+from numpy.testing import assert_array_equal
+
 from aucplan import read_table
 from aucplan.tables import limits
-from numpy.testing import assert_array_equal
 
 HEADER = ["age", "sex", "size", "outcome", "count"]
 ROWS = [

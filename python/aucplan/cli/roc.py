@@ -41,6 +41,7 @@ def roc(
     score: Annotated[str, _Column],
     compare: Annotated[str | None, _Column] = None,
     table: FileOptions | None = None,
+    complete_cases: _Flag = False,
     level: float = 0.95,
     method: Literal["hybrid", "delong", "bootstrap"] = "hybrid",
     test: Literal["delong", "hanley-mcneil", "bootstrap"] = "delong",
@@ -58,6 +59,7 @@ def roc(
         file: A table with a row for each case.
         score: The column of scores. Higher must mean positive.
         compare: A second column of scores, to test against the first.
+        complete_cases: Leave out the cases that lack a score.
         level: The confidence level of every interval.
         method: The AUC's interval. Only hybrid holds with few cases or an AUC near 1.
         test: The test for --compare.
@@ -74,7 +76,7 @@ def roc(
     if plot is not None and plot.suffix.lower() not in _FIGURE_TYPES:
         raise ValueError(f'--plot must end in .png, .svg or .pdf, but is "{plot}".')
     columns = [score] if compare is None else [score, compare]
-    cases = (table or FileOptions()).read_scores(file, columns)
+    cases = (table or FileOptions()).read_scores(file, columns, complete_cases)
     y, groups = cases.y, cases.groups
     assert y is not None
     curves = [roc_of(y, scores, groups=groups) for scores in cases.X.T]

@@ -41,10 +41,11 @@ class FileOptions:
     encoding: str | None = None
     """The text encoding, if it is not detected, as in cp1250."""
 
-    def read_scores(self, path: FilePath, scores: Sequence[str]) -> Cases:
+    def read_scores(self, path: FilePath, scores: Sequence[str], complete_cases: bool) -> Cases:
         from ..tables.cases import read_scores
 
-        cases = read_scores(path, self._required_label(), scores, **self._shared())
+        label = self._required_label()
+        cases = read_scores(path, label, scores, complete_cases=complete_cases, **self._shared())
         print(cases.summary(), file=sys.stderr)
         return cases
 

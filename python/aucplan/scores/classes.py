@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .. import _core
-from ..labels import binary_labels, group_codes, refuse_masked, refuse_missing
+from ..labels import binary_labels, check_aligned, group_codes, refuse_masked, refuse_missing
 
 Scores = NDArray[np.float64]
 Groups = tuple[NDArray[np.uint32], NDArray[np.uint32]]
@@ -40,17 +40,6 @@ def labels_and_groups(
         return labels, None
     low, high, _ = split(labels, group_codes(groups, len(labels)))
     return labels, (low.astype(np.uint32), high.astype(np.uint32))
-
-
-def check_aligned(**columns: Any) -> None:
-    """Refuses pandas objects whose rows would pair differently by index than by position."""
-    indexes = [(name, column.index) for name, column in columns.items() if hasattr(column, "iloc")]
-    for name, index in indexes[1:]:
-        if len(index) == len(indexes[0][1]) and not index.equals(indexes[0][1]):
-            raise ValueError(
-                f"`{indexes[0][0]}` and `{name}` have different indexes, so their rows may not be "
-                "the same cases. Align them, or pass .to_numpy() to pair them by position."
-            )
 
 
 def score_array(scores: Any, n: int | None = None, what: str = "scores") -> NDArray[Any]:

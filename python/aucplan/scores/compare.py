@@ -79,10 +79,12 @@ def compare(
 
     # An error this far below the least change in an AUC is rounding.
     if difference and se < 1e-6 / (len(a.negatives) * len(a.positives)):
-        raise ValueError(
-            f"The AUCs are {auc_a:.4g} and {auc_b:.4g}, but their difference is the same for every "
-            "case, so its variance cannot be estimated. Compare their intervals from `roc`."
-        )
+        # The data show no spread, as with a perfect marker against a constant one. Take both to
+        # have the mean AUC, and to be uncorrelated.
+        counts = (variance.effective_counts(*one[:2], codes) for one in (a, b))
+        mean = (auc_a + auc_b) / 2
+        se = math.sqrt(sum(variance.newcombe_variance(mean, n, m) for n, m in counts))
+        method = "newcombe"
     z = difference / se if difference else 0.0
     if method == "bootstrap":
         low, high = intervals.percentile_limits(replicates, level)

@@ -45,7 +45,7 @@ def roc(
     independent = math.nan
     if min(n, m) > 1:
         independent = (low_scatter * n / (n - 1) + high_scatter * m / (m - 1)) / (2 * n * m) ** 2
-    return Roc(twice_wins / (2 * n * m), m, n, classes, codes, independent)
+    return Roc(twice_wins / (2 * n * m), m, n, classes, codes, independent, array.dtype)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -58,6 +58,7 @@ class Roc:
     _classes: Classes
     _groups: Groups | None
     _independent_variance: float
+    _dtype: np.dtype[Any]
 
     @cached_property
     def variance(self) -> float:
@@ -105,9 +106,7 @@ class Roc:
         elif method == "delong":
             limits = intervals.wald_limits(self.auc, self.variance, level)
         else:
-            low_groups, high_groups = self._groups or (None, None)
-            n = self.n_negative / variance.class_design_effect(negatives, low_groups)
-            m = self.n_positive / variance.class_design_effect(positives, high_groups)
+            n, m = variance.effective_counts(negatives, positives, self._groups)
             limits = intervals.hybrid_limits(self.auc, self.variance, n, m, level)
         return Interval(*limits, level, method)
 
@@ -167,6 +166,10 @@ class Roc:
             raise ValueError("`confidence` chooses a threshold, so it cannot go with `threshold`.")
         else:
             checks.number("threshold", threshold, ends="[]")
+            if self._dtype.kind == "f" and self._dtype.itemsize < 8:
+                # As NumPy compares: the float32 0.7 is not below 0.7.
+                with np.errstate(over="ignore"):
+                    threshold = float(self._dtype.type(threshold))
         return thresholds.point_at(self._classes, self._groups, threshold, level, prevalence)
 
     def plot(

@@ -79,6 +79,17 @@ def class_design_effect(scores: Scores, codes: NDArray[np.integer] | None) -> fl
     return max(1.0, _variance_of_mean(ranks, codes) / _variance_of_mean(ranks))
 
 
+def effective_counts(
+    negatives: Scores, positives: Scores, groups: Groups | None
+) -> tuple[float, float]:
+    """The independent cases that each class is worth."""
+    low_groups, high_groups = groups or (None, None)
+    return (
+        len(negatives) / class_design_effect(negatives, low_groups),
+        len(positives) / class_design_effect(positives, high_groups),
+    )
+
+
 def hanley_mcneil_variance(auc: float, n_negative: float, n_positive: float) -> float:
     """Hanley and McNeil's (1982) variance, which takes the scores to be exponential."""
     excess = (n_positive - 1) * (1 - auc) / (2 - auc) + (n_negative - 1) * auc / (1 + auc)

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..labels import group_codes
+from ..labels import check_aligned, group_codes
 from . import leaks
-from .features import Features, array_features, table_features
+from .features import Features, array_features, index_identifiers, table_features
 from .flags import flags
 from .names import Columns, is_column, several
 from .outcomes import Labels, describe, read_groups, read_labels, split_groups
@@ -52,6 +52,7 @@ class Dataset:
         missing: object = None,
         decimal: str | None = None,
     ) -> None:
+        check_aligned(X=X, y=y, groups=groups)
         self.name = name
         self.label: str | None = None
         self.groups: NDArray[np.int64] | None = None
@@ -60,6 +61,7 @@ class Dataset:
             codes = [str(code) for code in several(missing)]
             label, patient = self._read_outcomes(table, y, positive, groups, codes)
             found = table_features(table, label, patient, features, ignore, categorical, codes)
+            found.identifiers += index_identifiers(X)
         elif any(
             option is not None for option in (features, ignore, categorical, missing, decimal)
         ):

@@ -1,7 +1,7 @@
 """Chooses and encodes the features of a table or an array, and records what was left out."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Container, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from .encoding import Encoding, Source, encode_columns
 from .leaks import Identifier
 from .names import Columns, Names, several
-from .screening import Kind, classify, content, redundant
-from .table import Rows, Table, transposed
+from .screening import Kind, classify, content, names_a_setting, redundant
+from .table import Rows, Table, frame_table, transposed
 from .values import categories, refuse_infinities
 from .wording import listed, quoted
 
@@ -82,11 +82,7 @@ def table_features(
         raise ValueError(f"{listed(clash)} holds the labels or groups, so it cannot be a feature.")
 
     kinds = classify(table, offered if groups is None else [*offered, groups])
-    identifiers = [
-        Identifier(names[column], table.cells(column), kind is Kind.IDENTIFIER)
-        for column, kind in kinds.items()
-        if kind in (Kind.IDENTIFIER, Kind.TEXT) and column not in waived | vouched | as_categories
-    ]
+    identifiers = identifiers_among(table, kinds, but=waived | vouched | as_categories)
     sources = []
     left_out: dict[Kind, list[str]] = {}
     for column in offered:
@@ -117,6 +113,28 @@ def table_features(
     )
     unvouched = {source.name for source in sources if source.position not in vouched}
     return Features(X, encoding, table.rows, table.notes + _notes(left_out), identifiers, unvouched)
+
+
+def identifiers_among(
+    table: Table, kinds: dict[int, Kind], but: Container[int] = ()
+) -> list[Identifier]:
+    """The columns that may name patients."""
+    return [
+        Identifier(table.names[column], table.cells(column), kind is Kind.IDENTIFIER)
+        for column, kind in kinds.items()
+        if kind in (Kind.IDENTIFIER, Kind.TEXT)
+        and column not in but
+        and not names_a_setting(table.names[column])
+    ]
+
+
+def index_identifiers(frame: Any) -> list[Identifier]:
+    """`index_col` and `set_index` move the patient out of a pandas DataFrame's columns."""
+    if not hasattr(frame, "iloc") or not any(frame.index.names):
+        return []
+    table = frame_table(frame.index.to_frame(index=False))
+    named = [level for level, name in enumerate(frame.index.names) if name]
+    return [replace(it, is_index=True) for it in identifiers_among(table, classify(table, named))]
 
 
 def _codes(names: Names, sources: list[Source], missing: Sequence[str]) -> tuple[str, ...]:

@@ -12,6 +12,7 @@ from .wording import counted, listed, option, quoted
 _SAMPLED_ROWS = 2000
 _GROSS = 10  # widths of the middle 80% of a column, beyond that range
 _MOST_LISTED = 3
+_NINES = (-9999, -999, -99, -9, 99, 999, 9999)
 
 
 def flags(X: NDArray[np.float64], names: Sequence[str], rows: Rows) -> list[str]:
@@ -22,6 +23,7 @@ def flags(X: NDArray[np.float64], names: Sequence[str], rows: Rows) -> list[str]
         _duplicate_rows(X, rows),
         _outliers(X, sample, names, rows),
         _stray_zeros(sample, names),
+        _stray_nines(sample, names),
     ]
     return [note for note in notes if note]
 
@@ -65,6 +67,23 @@ def _stray_zeros(sample: NDArray[np.float64], names: Sequence[str]) -> str | Non
     return (
         f"Zeros lie far from the other values of {listed(found)}. If they mean no value, give "
         f"{option('missing', f'{found[0]}:0')}."
+    )
+
+
+def _stray_nines(sample: NDArray[np.float64], names: Sequence[str]) -> str | None:
+    """Codes such as -999, which may be too many to count as outliers."""
+    found = {}
+    for ends in (sample[:, 0], np.fmax.reduce(sample, axis=1)):
+        for column in np.flatnonzero(np.isin(ends, _NINES)).tolist():
+            others = sample[column][np.isfinite(sample[column]) & (sample[column] != ends[column])]
+            if len(others) and np.abs(others - ends[column]).min() > np.ptp(others) > 0:
+                found[names[column]] = f"{ends[column]:g}"
+    if not found:
+        return None
+    name, code = next(iter(found.items()))
+    return (
+        f"Codes such as {code} lie far from the other values of {listed(list(found))}. If they "
+        f"mean no value, give {option('missing', f'{name}:{code}')}."
     )
 
 

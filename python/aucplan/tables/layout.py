@@ -69,6 +69,10 @@ def align(layout: Layout, header: Header) -> tuple[Row, int]:
     rows = layout.rows[header.body :]
     if _has_row_names([row for row in rows if any(row)], len(names), layout.separator):
         names = ["", *names]
+    elif (
+        names[0] == "#" and layout.separator == " " and max(map(len, rows), default=0) < len(names)
+    ):
+        names = names[1:]  # as numpy.savetxt writes a header
     for number, row in enumerate(rows, header.body + 1):
         if any(row[len(names) :]):
             raise ragged_error(number, len(row), len(names))

@@ -30,17 +30,30 @@ class Identifier:
     cells: Cells
     is_certain: bool
     """False for free text, which counts only if cases that share a value share a label."""
+    is_index: bool = False
 
 
 def check_identifier(identifier: Identifier, y: NDArray[np.bool_]) -> None:
     """Raises if the identifier, or a stem of it, names one patient in several rows."""
+    if found := find_repeats(identifier, y):
+        evidence, groups = found
+        first = "Make the index a column with reset_index(). " if identifier.is_index else ""
+        raise ValueError(
+            f"{evidence} With one patient in both training and test cases, the AUC comes out too "
+            f"high. {first}Keep each patient's rows together with {option('groups', groups)}. If "
+            f"every row is a different patient, say so with {option('ignore', identifier.name)}."
+        )
+
+
+def find_repeats(identifier: Identifier, y: NDArray[np.bool_]) -> tuple[str, str] | None:
+    """A sentence on how the identifier repeats, and the `groups` that would join those rows."""
     name, cells = identifier.name, identifier.cells
     is_known = cells.codes >= 0
     codes, y = cells.codes[is_known], y[is_known]
     texts = [identifier_text(value) for value in cells.values]
     n = len(codes)
     if not n:
-        return
+        return None
     found: list[tuple[bool, int, str, NDArray[np.int64]]] = []
     for pattern, stems in [("", texts), *_stems(texts)]:
         keys = list(map(patient_key, stems))
@@ -60,19 +73,17 @@ def check_identifier(identifier: Identifier, y: NDArray[np.bool_]) -> None:
         if is_pure or (looks_repeated and identifier.is_certain):
             found.append((is_pure or n <= 10 * count, -count, pattern, patients))
     if not found:
-        return
+        return None
     _, _, pattern, patients = max(found, key=lambda it: it[:2])
     sizes = np.bincount(patients)
     example = texts[codes[(patients == sizes.argmax()).argmax()]]
     stem = re.search(pattern or "(?s)(.*)", example)
-    raise ValueError(
-        f"The column {quoted(name)} repeats{' by its stem' if pattern else ''}: {n:,} rows seem to "
-        f"come from {counted(len(sizes), 'patient')}, and {quoted(stem and stem[1])} has "
-        f"{sizes.max():,}. With one patient in both training and test cases, the AUC comes out too "
-        f"high. Keep each patient's rows together with "
-        f"{option('groups', f'{name}:{pattern}' if pattern else name)}. If every row is a "
-        f"different patient, say so with {option('ignore', name)}."
+    evidence = (
+        f"The {'index' if identifier.is_index else 'column'} {quoted(name)} repeats"
+        f"{' by its stem' if pattern else ''}: {n:,} rows seem to come from "
+        f"{counted(len(sizes), 'patient')}, and {quoted(stem and stem[1])} has {sizes.max():,}."
     )
+    return evidence, f"{name}:{pattern}" if pattern else name
 
 
 def _stems(texts: list[str]) -> Iterator[tuple[str, list[str]]]:
@@ -161,7 +172,7 @@ def _lie_apart(a: NDArray[np.float64], b: NDArray[np.float64]) -> bool:
     """True if the gap between the classes is wide, or one of them has a single value."""
     gap = max(a.min() - b.max(), b.min() - a.max())
     with np.errstate(over="ignore", invalid="ignore"):
-        return bool(gap > (a.std() + b.std()) / 2 or min(np.ptp(a), np.ptp(b)) == 0)
+        return bool(gap > a.std() + b.std() or min(np.ptp(a), np.ptp(b)) == 0)
 
 
 def _log_choose(n: int, k: int) -> float:

@@ -18,6 +18,10 @@ from .values import NO_VALUE, categories, key
 from .wording import counted, listed, option, quoted
 
 _MOST_LABELS = 1000
+_NO_OUTCOME = re.compile(
+    r"pending|excluded|withdrawn|tbd|unk|lost( to .*)?|not (yet )?(known|available|done|assessed)"
+)
+_NINES = re.compile(r"-?9+")
 _GRADE = re.compile(r"\d+|\b[ivx]+(?=[a-c]?\b)")
 
 
@@ -97,20 +101,23 @@ def _refuse_strays(
     are_numbers = cells.counts[is_number].sum() >= 0.9 * n
     for index, text in enumerate(keys):
         is_rare = cells.counts[index] <= max(1, 0.02 * n)
-        if text in chosen or not is_rare:
+        is_no_outcome = _NO_OUTCOME.fullmatch(text) or _NINES.fullmatch(text)
+        if text in chosen or not (is_rare or is_no_outcome):
             continue
         if is_number[index]:  # a 9 or an 11 among 0 and 1
             gaps = sorted(abs(float(text) - float(it)) for it in np.array(keys)[is_number])
-            is_slip = len(gaps) == 3 and gaps[1] != 1
+            is_far_code = bool(is_no_outcome) and all(gap > 2 for gap in gaps[1:])
+            is_slip = is_far_code or (len(gaps) == 3 and gaps[1] != 1)
         else:
             is_word = are_numbers and not text[:1].isdigit()
-            is_slip = is_word or any(_alike(text, it) for it in chosen)
+            is_slip = bool(is_no_outcome) or is_word or any(_alike(text, it) for it in chosen)
         if is_slip:
             raise ValueError(
                 f"{table.place(cells.first_row(index), column)} holds "
-                f"{quoted(cells.values[index])}, which looks like a slip and would count as "
-                f"negative. The labels are {listed(cells.values, 10)}. Correct it, or add it to "
-                "`positive`."
+                f"{quoted(cells.values[index])}, which looks like "
+                f"{'no class at all' if is_no_outcome else 'a slip'} and would count as negative. "
+                f"The labels are {listed(cells.values, 10)}. Correct it, delete its rows, or add "
+                "it to `positive`."
             )
 
 

@@ -13,6 +13,7 @@ from .table import Cells, Table
 from .values import NO_VALUE, is_date, is_truth, key
 
 _MOST_CATEGORIES = 30
+_FEWEST_NUMBERED = 5
 _SAMPLED_VALUES = 500
 _FIRST_CASES = 2000
 
@@ -37,7 +38,7 @@ class Kind(Enum):
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+|#")
 _ALONE = (
     "patient|subject|subj|participant|person|case|sample|specimen|record|study|lesion|nodule|image"
-    "|scan|exam|animal|mouse|donor|slide|series|file|accession"
+    "|scan|exam|animal|mouse|donor|slide|series|file|accession|proband|pseudonym"
 )
 _WHO = f"({_ALONE}|patienten|pat|pt|hospital)"  # alone, PT is a clotting time
 # By how much the cells must agree: not at all; be whole numbers or text; also have many values.
@@ -46,15 +47,21 @@ _SURELY_IDENTIFIER = re.compile(
 )
 _IDENTIFIER = re.compile(r"(.* )?(id|uid|uuid|mrn|identifier)( no| number| code)?|id .*")
 _PERHAPS_IDENTIFIER = re.compile(
-    rf"{_ALONE}|(first |last |full |sur)?name|pid|mask|(.* )?path"
-    rf"|(.* )?{_WHO} ?(code )?(no|nr|num|number|code|name|key)"
+    rf"{_ALONE}|(first |last |full |sur)?name|pid|rid|seqn|code|mask|(.* )?path"
+    rf"|(.* )?({_WHO}|nhs) ?(code )?(no|nr|nbr|num|number|code|name|key)"
+)
+# Numbered like patients, but many patients share each.
+_SETTING = re.compile(
+    r"(.* )?(site|cent(er|re)|institution|scanner|device|vendor|reader|rater|batch|plate|icd ?\d*)"
+    r"( ?(id|no|nr|number|code|name))?"
 )
 _ROW_NUMBER = re.compile(r"#|no|nr|s no|index|idx|row|row ?(names?|number|no)|serial( no| number)?")
 _DATE_NAME = re.compile(r"(.* )?(date|dob|datum|timestamp)( .*)?")
 _TEXT_NAME = re.compile(r"(.* )?(notes?|comments?|remarks?)")
 # Part of every name above. Most of a wide table's names lack it, and need no closer look.
 _SUSPECT_NAME = re.compile(
-    f"id|mrn|#|no|nr|num|code|name|key|mask|path|index|row|serial|dat|dob|stamp|comment|remark|{_ALONE}"
+    "id|mrn|#|no|nb?r|num|code|name|key|mask|path|index|row|serial|seqn|dat|dob|stamp|comment"
+    f"|remark|{_ALONE}"
 )
 _MEASURE = re.compile(r"([<>\u2264\u2265~]=? ?)?[+-]?\d*[.,]?\d+ ?([^\W\d_][\w/%]*)?")
 
@@ -69,7 +76,7 @@ def classify(table: Table, columns: Sequence[int]) -> dict[int, Kind]:
         lower = name.lower()
         cells = table.texts.get(column)
         is_unnamed = column in table.names.unnamed
-        words = " ".join(_WORD.findall(name)).lower() if _SUSPECT_NAME.search(lower) else ""
+        words = _words(name) if cells is not None or _SUSPECT_NAME.search(lower) else ""
         if "diagnostics_" in lower:
             kinds[column] = Kind.DIAGNOSTICS
         elif is_unnamed and column > 0 and table.has_header:
@@ -81,6 +88,14 @@ def classify(table: Table, columns: Sequence[int]) -> dict[int, Kind]:
         elif words or column == 0:
             kinds[column] = _classify_numbers(table, column, words)
     return kinds
+
+
+def _words(name: str) -> str:
+    return " ".join(_WORD.findall(name)).lower()
+
+
+def names_a_setting(name: str) -> bool:
+    return _SETTING.fullmatch(_words(name)) is not None
 
 
 def _is_identifier_name(words: str) -> bool:
@@ -155,11 +170,12 @@ def _classify_cells(cells: Cells, words: str, is_categorical: bool) -> Kind:
     if _TEXT_NAME.fullmatch(words) and not all(map(readings, sample)):
         return Kind.TEXT
     kind = content(cells, is_categorical)
-    if kind in (Kind.CATEGORY, Kind.TEXT) and distinct >= 10:
+    if kind in (Kind.CATEGORY, Kind.TEXT) and distinct >= 10 and not _SETTING.fullmatch(words):
         # P01, P02, ... share what comes before the number; hashes and barcodes are just many.
         texts = [fold(str(cell)) for cell in sample]
         starts = {re.split(r"\d", text, maxsplit=1)[0] for text in texts}
-        is_numbered = len(starts) == 1 and starts != {""}
+        numbers = {tuple(re.findall(r"\d+", text)) for text in texts}  # few in T1a, T1b, T2a
+        is_numbered = len(starts) == 1 and starts != {""} and len(numbers) >= _FEWEST_NUMBERED
         are_codes = kind is Kind.TEXT and not any(" " in text for text in texts)
         if (is_numbered or are_codes) and all(re.search(r"\d", text) for text in texts):
             return Kind.IDENTIFIER
@@ -185,7 +201,8 @@ def content(cells: Cells, is_categorical: bool = False) -> Kind:
             and len(measures) == len(sample)
             and any(str(cell)[0] in "<>" for cell in measures)
         )
-        if is_number.sum() >= 5 or is_censored or len(measures) > max(10, 0.9 * len(sample)):
+        has_numbers = is_number.sum() >= min(5, len(sample) // 2 + 1)  # as among many "ND"
+        if has_numbers or is_censored or len(measures) > max(10, 0.9 * len(sample)):
             return Kind.NUMBER
     n, distinct = int(cells.counts.sum()), len(set(map(key, sample)))
     recur = 2 * distinct <= n or (distinct <= 2 and n == len(cells.codes))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -24,10 +25,12 @@ _SPREADSHEET_ERRORS = "#N/A #DIV/0! #VALUE! #REF! #NAME? #NUM! #NULL! #SPILL! #C
 MISSING = ["", "?", ".", "NA", "N/A", "N.A.", "<NA>", "NaN", "-NaN", "NaT", "NULL", "Missing"]
 MISSING += _SPREADSHEET_ERRORS.split()
 _MISSING = frozenset(map(fold, MISSING))
+_TRANSLATED_ERROR = re.compile(r"#\S{3,12}[!?]|#[^\W\d]/[^\W\d]")  # such as #ZAHL! and #N/D
 
 
 def is_missing(text: str) -> bool:
-    return fold(text) in _MISSING
+    folded = fold(text)
+    return folded in _MISSING or _TRANSLATED_ERROR.fullmatch(folded) is not None
 
 
 def transposed(matrix: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -1,4 +1,4 @@
-"""Removes what surrounds the cases in a file: empty margins, totals and footnotes."""
+"""Removes what surrounds the cases in a file: margins, repeated headers, totals, footnotes."""
 
 import math
 import re
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from .names import Names, fold
 from .numerals import readings
 from .table import Table
-from .wording import quoted
+from .wording import counted, quoted
 
 _SUMMARY = re.compile(
     r"(grand |sub-?)?(totals?|totale|totaal|sum|summe|somme|gesamt|mean|average|avg|mittelwert"
@@ -22,6 +22,9 @@ _MOST_BELOW = 20
 def trim(table: Table) -> None:
     is_filled = table.filled()
     is_case = np.logical_or.reduce(is_filled)
+    if len(repeats := _repeated_headers(table)):
+        is_case[repeats] = False
+        table.notes.append(f"Left out {counted(len(repeats), 'row')} where the header is repeated.")
     for row in np.flatnonzero(is_case)[::-1][:_MOST_BELOW].tolist():
         what = _trailing(table, row, np.flatnonzero(is_filled[:, row]))
         if what is None:
@@ -33,6 +36,18 @@ def trim(table: Table) -> None:
     table.keep_rows(is_case)
     _drop_margins(table, (is_filled & is_case).any(axis=1))
     _refuse_subtotals(table)
+
+
+def _repeated_headers(table: Table) -> NDArray[np.intp]:
+    """The rows at which joined files begin."""
+    named = [column for column in range(len(table.names)) if column not in table.names.unnamed]
+    if len(named) < 2 or not all(column in table.texts for column in named):
+        return np.empty(0, np.intp)
+    is_repeat = np.ones(len(table.rows), bool)
+    for column in named[-2:]:
+        cells, name = table.texts[column], fold(table.names[column])
+        is_repeat &= cells.spread([fold(str(value)) == name for value in cells.values], 0) > 0
+    return np.flatnonzero(is_repeat)
 
 
 def _trailing(table: Table, row: int, columns: NDArray[np.intp]) -> str | None:
