@@ -1,14 +1,14 @@
 //! Single fits and predictions, for the scikit-learn estimators.
 
 use fearless_simd::Level;
-use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1, PyReadonlyArray2};
-use pyo3::exceptions::PyException;
+use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods};
+use pyo3::exceptions::{PyException, PyValueError};
 use pyo3::prelude::*;
 
 use super::interrupt::{Cancel, detached};
 use super::specs;
 use crate::classifiers::mlp::Lesson;
-use crate::classifiers::model::{Layer, Model, Quadric};
+use crate::classifiers::model::{Cases, Layer, Model, Quadric};
 use crate::classifiers::{Classifier, Failure};
 use crate::sampling::partition::Partition;
 use crate::sampling::pool::Pool;
@@ -126,7 +126,10 @@ fn predict<'py>(
     centre: PyReadonlyArray1<f64>,
 ) -> PyResult<Vector<'py>> {
     let (py, values, centre) = (cases.py(), cases.as_slice()?, centre.as_slice()?);
-    Ok(detached(py, None, |interrupt| model.predict(values, centre, interrupt))?.into_pyarray(py))
+    let cases = Cases { values, by_column: !cases.is_c_contiguous() };
+    let scores = detached(py, None, |interrupt| model.predict(cases, centre, interrupt))?;
+    let message = "X holds NaN or infinity. Fill in those values, or leave out their cases.";
+    Ok(scores.ok_or_else(|| PyValueError::new_err(message))?.into_pyarray(py))
 }
 
 /// The columns that a trial on all these cases would keep, and the values that fill their gaps.

@@ -1,13 +1,10 @@
 //! Linear and quadratic discriminants (Chan et al. 1999, eq. 4 and 6), with unbiased covariances
 //! and the training classes' shares as priors.
 
-use faer::dyn_stack::{MemBuffer, MemStack};
-use faer::linalg::cholesky::ldlt;
-use faer::{Mat, MatMut, Par};
-
-use super::Failure;
 use super::model::Quadric;
 use super::moments::Moments;
+use super::triangle::Triangle;
+use super::{Failure, dot};
 use crate::sampling::partition::Partition;
 use crate::sampling::pool::{Pool, Selection};
 
@@ -42,12 +39,13 @@ impl Discriminant {
         let [mean0, mean1] = [&moments[0].mean, &moments[1].mean];
         if !self.quadratic {
             let pooled = factor(None)?;
-            let linear = pooled.solve(mean1.iter().zip(mean0).map(|(a, b)| a - b).collect());
+            let linear = pooled.solve(mean1.iter().zip(mean0).map(|(a, b)| a - b));
             let bias = log_prior - 0.5 * (dot(&linear, mean0) + dot(&linear, mean1));
             return Ok((Quadric { bias, linear, quadratic: Vec::new() }, pooled.dependent));
         }
         let (class0, class1) = (factor(Some(0))?, factor(Some(1))?);
-        let (weights0, weights1) = (class0.solve(mean0.clone()), class1.solve(mean1.clone()));
+        let (weights0, weights1) =
+            (class0.solve(mean0.iter().copied()), class1.solve(mean1.iter().copied()));
         let (precision0, precision1) = (class0.inverse(), class1.inverse());
         let mut quadratic = Vec::with_capacity(mean0.len() * (mean0.len() + 1) / 2);
         for i in 0..mean0.len() {
@@ -71,10 +69,10 @@ impl Discriminant {
     ) -> Result<Factor, Failure> {
         let classes = class.map_or(0..2, |class| class..class + 1);
         let freedom: f64 = moments[classes.clone()].iter().map(|m| m.count - 1.0).sum();
-        let mut scatter = match class {
-            Some(class) => moments[class].scatter.clone(),
-            None => &moments[0].scatter + &moments[1].scatter,
-        };
+        let mut scatter = moments[classes.start].scatter.clone();
+        if class.is_none() {
+            scatter.cells.iter_mut().zip(&moments[1].scatter.cells).for_each(|(a, b)| *a += b);
+        }
         let weight = match self.shrinkage {
             Shrinkage::Fixed(weight) => weight,
             Shrinkage::LedoitWolf => ledoit_wolf(pool, training, moments, classes, &scatter),
@@ -90,8 +88,11 @@ impl Discriminant {
         if !factor.dependent.is_empty() {
             // A feature that is dependent over all training cases says nothing. Any other one
             // gives a class a density of zero volume.
-            let k = pool.features();
-            let total = Mat::from_fn(k, k, |i, j| total_scatter(moments, i, j));
+            let mut total = Triangle::zeros(pool.features());
+            for j in 0..total.size {
+                let column = total.column_mut(j).iter_mut().zip(j..);
+                column.for_each(|(cell, i)| *cell = total_scatter(moments, i, j));
+            }
             let redundant = Factor::new(total, 1.0).dependent;
             if let Some(&feature) = factor.dependent.iter().find(|i| !redundant.contains(i)) {
                 return Err(Failure::Singular { class, feature });
@@ -114,10 +115,10 @@ fn total_scatter([a, b]: &[Moments; 2], i: usize, j: usize) -> f64 {
 
 /// Moves a scatter matrix towards its diagonal, which no unit can affect. A feature that is
 /// constant here moves towards its variance over both classes.
-fn shrink(scatter: &mut Mat<f64>, weight: f64, moments: &[Moments; 2], freedom: f64) {
+fn shrink(scatter: &mut Triangle, weight: f64, moments: &[Moments; 2], freedom: f64) {
     let total_freedom = moments[0].count + moments[1].count - 1.0;
-    for j in 0..scatter.ncols() {
-        let column = &mut scatter.col_as_slice_mut(j)[j..];
+    for j in 0..scatter.size {
+        let column = scatter.column_mut(j);
         column[1..].iter_mut().for_each(|cell| *cell *= 1.0 - weight);
         if column[0] == 0.0 {
             column[0] = weight * total_scatter(moments, j, j) * freedom / total_freedom;
@@ -131,14 +132,14 @@ fn ledoit_wolf(
     training: Selection,
     moments: &[Moments; 2],
     classes: std::ops::Range<usize>,
-    scatter: &Mat<f64>,
+    scatter: &Triangle,
 ) -> f64 {
     let reciprocal = |i| if scatter[(i, i)] > 0.0 { scatter[(i, i)].recip() } else { 0.0 };
     let inverse: Vec<f64> = (0..pool.features()).map(reciprocal).collect();
     let varying = inverse.iter().filter(|&&inverse| inverse > 0.0).count() as f64;
     let mut squared_correlations = 0.0;
     for (j, across) in inverse.iter().enumerate() {
-        let below = scatter.col_as_slice(j).iter().zip(&inverse).skip(j + 1);
+        let below = scatter.column(j)[1..].iter().zip(&inverse[j + 1..]);
         squared_correlations += 2.0 * below.map(|(s, down)| (s * down) * (s * across)).sum::<f64>();
     }
     let (mut count, mut fourth_powers) = (0.0, 0.0);
@@ -158,37 +159,21 @@ fn ledoit_wolf(
 /// A covariance as S⁻¹ L D L' S⁻¹. L D L' is its correlation matrix, so no tolerance has a unit.
 struct Factor {
     /// L, with D in place of its diagonal of ones.
-    lower: Mat<f64>,
+    lower: Triangle,
     /// The diagonal of S: 1 / standard deviation, or 0 for a dependent feature.
     scale: Vec<f64>,
     dependent: Vec<usize>,
 }
 
 impl Factor {
-    fn new(mut lower: Mat<f64>, freedom: f64) -> Self {
-        let k = lower.nrows();
+    fn new(mut lower: Triangle, freedom: f64) -> Self {
+        let k = lower.size;
         let root = |i| if lower[(i, i)] > 0.0 { lower[(i, i)].sqrt().recip() } else { 0.0 };
         let mut scale: Vec<f64> = (0..k).map(root).collect();
-        for (j, across) in scale.iter().enumerate() {
-            let column = lower.col_as_slice_mut(j).iter_mut().zip(&scale).skip(j);
-            column.for_each(|(cell, down)| *cell = *cell * down * across);
-        }
-        let regularisation = ldlt::factor::LdltRegularization {
-            dynamic_regularization_signs: Some(&vec![1; k]),
-            dynamic_regularization_delta: BOUNDLESS,
-            dynamic_regularization_epsilon: DEPENDENT,
-        };
-        let scratch =
-            ldlt::factor::cholesky_in_place_scratch::<f64>(k, Par::Seq, Default::default());
-        let outcome = ldlt::factor::cholesky_in_place(
-            lower.as_mut(),
-            regularisation,
-            Par::Seq,
-            MemStack::new(&mut MemBuffer::new(scratch)),
-            Default::default(),
-        );
+        lower.rescale(&scale);
+        let is_factored = lower.factor(DEPENDENT, BOUNDLESS);
         // Only overflow can fail the factoring; NaN carries that on to the scores.
-        let root_freedom = if outcome.is_ok() { freedom.sqrt() } else { f64::NAN };
+        let root_freedom = if is_factored { freedom.sqrt() } else { f64::NAN };
         scale.iter_mut().for_each(|scale| *scale *= root_freedom);
         let dependent: Vec<usize> = (0..k).filter(|&i| lower[(i, i)] > 2.0).collect();
         dependent.iter().for_each(|&i| scale[i] = 0.0);
@@ -196,39 +181,15 @@ impl Factor {
     }
 
     /// The inverse covariance times `vector`.
-    fn solve(&self, mut vector: Vec<f64>) -> Vec<f64> {
-        let rescale =
-            |vector: &mut [f64]| vector.iter_mut().zip(&self.scale).for_each(|(x, s)| *x *= s);
-        rescale(&mut vector);
-        let column = MatMut::from_column_major_slice_mut(&mut vector, self.scale.len(), 1);
-        ldlt::solve::solve_in_place(
-            self.lower.as_ref(),
-            self.lower.diagonal(),
-            column,
-            Par::Seq,
-            MemStack::new(&mut []),
-        );
-        rescale(&mut vector);
-        vector
+    fn solve(&self, vector: impl Iterator<Item = f64>) -> Vec<f64> {
+        let solved = self.lower.solve(vector.zip(&self.scale).map(|(x, scale)| x * scale));
+        self.scale.iter().zip(solved).map(|(scale, x)| x * scale).collect()
     }
 
-    /// The lower triangle of the inverse covariance.
-    fn inverse(&self) -> Mat<f64> {
-        let k = self.scale.len();
-        let mut inverse = Mat::zeros(k, k);
-        let mut scratch = MemBuffer::new(ldlt::inverse::inverse_scratch::<f64>(k, Par::Seq));
-        let stack = MemStack::new(&mut scratch);
-        ldlt::inverse::inverse(
-            inverse.as_mut(),
-            self.lower.as_ref(),
-            self.lower.diagonal(),
-            Par::Seq,
-            stack,
-        );
-        for (j, across) in self.scale.iter().enumerate() {
-            let column = inverse.col_as_slice_mut(j).iter_mut().zip(&self.scale);
-            column.for_each(|(cell, down)| *cell = *cell * down * across);
-        }
+    /// The inverse covariance.
+    fn inverse(&self) -> Triangle {
+        let mut inverse = self.lower.inverse();
+        inverse.rescale(&self.scale);
         inverse
     }
 
@@ -238,8 +199,4 @@ impl Factor {
         let kept = (0..self.scale.len()).filter(|&i| self.scale[i] * other.scale[i] != 0.0);
         kept.map(|i| (side(self, i) / side(other, i)).ln()).sum()
     }
-}
-
-fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
 }

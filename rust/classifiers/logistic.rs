@@ -3,13 +3,18 @@
 //! It minimises the summed log loss plus |w|² / 2C. No Hessian is formed, so a step costs
 //! cases x features however wide the table is.
 
-use faer::{Col, Mat};
+use std::array::from_fn;
 
-use super::Failure;
-use super::model::Quadric;
+use fearless_simd::{Level, dispatch, f64x8, prelude::*};
+use fearless_simd_macros::simd;
+
+use super::model::{Quadric, store, weighted_sum};
 use super::standardise::Standardiser;
+use super::{Failure, dot};
 use crate::interrupt::{Interrupt, Interrupted};
+use crate::sampling::layout::{Strip, TILE, push_tile};
 use crate::sampling::pool::{Pool, Selection};
+use crate::simd::sigmoid;
 
 const MAX_STEPS: usize = 200;
 const MAX_HALVINGS: usize = 40;
@@ -21,11 +26,23 @@ pub struct Logistic {
     pub penalty: f64,
 }
 
-/// The loss and, for each case, its chance of the wrong class.
+/// Training cases less their mean, in tiles that each hold one class.
+struct Problem<'a> {
+    tiles: Vec<Strip>,
+    /// For each tile, 1 for a positive case, -1 for a negative one, and 0 for padding.
+    signs: Vec<Strip>,
+    /// What turns each feature into a z-score.
+    gain: &'a [f64],
+    penalty: f64,
+}
+
+/// Weights on z-scores, with the intercept last, and the loss and its slopes there.
 struct Fit {
-    weights: Col<f64>,
+    weights: Vec<f64>,
     loss: f64,
-    errors: Col<f64>,
+    descent: Vec<f64>,
+    /// Each case's p (1 - p).
+    curvatures: Vec<Strip>,
 }
 
 impl Logistic {
@@ -37,26 +54,20 @@ impl Logistic {
         interrupt: Interrupt,
     ) -> Result<Result<Quadric, Failure>, Interrupted> {
         let (k, standardiser) = (pool.features(), Standardiser::fit(pool, training));
-        // A row per case: its z-scores and a 1, negated for a negative case.
-        let mut signed = Mat::zeros(training[0].len() + training[1].len(), k + 1);
-        let cases = (0..2).flat_map(|class| training[class].iter().map(move |&at| (class, at)));
-        for (row, (class, position)) in signed.row_iter_mut().zip(cases) {
-            let values = standardiser.apply(pool.case(class, position)).chain([1.0]);
-            row.iter_mut().zip(values).for_each(|(cell, z)| *cell = [-z, z][class]);
-        }
-        let mut fit = self.evaluate(&signed, Col::zeros(k + 1));
+        let problem = Problem::new(pool, training, &standardiser, self.penalty);
+        let evaluate = |weights| dispatch!(Level::new(), simd => evaluate(simd, &problem, weights));
+        let mut fit = evaluate(vec![0.0; k + 1]);
         for _ in 0..MAX_STEPS {
-            let descent = signed.transpose() * &fit.errors - self.ridge(&fit.weights);
-            let step = self.newton_step(&signed, &fit, &descent, interrupt)?;
-            let promised = step.transpose() * &descent;
+            let step = newton_step(&problem, &fit, interrupt)?;
+            let promised = dot(&step, &fit.descent);
             if promised <= TOLERANCE * fit.loss {
-                let mut linear: Vec<f64> = (fit.weights + step).iter().copied().collect();
+                let mut linear = moved(fit.weights, 1.0, &step);
                 standardiser.absorb(&mut linear, &pool.layout().centre);
                 let bias = linear.remove(k);
                 return Ok(Ok(Quadric { bias, linear, quadratic: Vec::new() }));
             }
             let better = (0..MAX_HALVINGS).map(|i| 0.5f64.powi(i as i32)).find_map(|length| {
-                let tried = self.evaluate(&signed, &fit.weights + &step * length);
+                let tried = evaluate(moved(fit.weights.clone(), length, &step));
                 (tried.loss <= fit.loss - 1e-4 * length * promised).then_some(tried)
             });
             let Some(better) = better else { break };
@@ -64,50 +75,132 @@ impl Logistic {
         }
         Ok(Err(Failure::Diverged))
     }
+}
 
-    /// The penalty's gradient. The intercept, which comes last, goes free.
-    fn ridge(&self, weights: &Col<f64>) -> Col<f64> {
-        let mut gradient = weights * self.penalty;
-        gradient[weights.nrows() - 1] = 0.0;
-        gradient
-    }
-
-    fn evaluate(&self, signed: &Mat<f64>, weights: Col<f64>) -> Fit {
-        let mut errors = signed * &weights;
-        let mut loss = 0.5 * (weights.transpose() * self.ridge(&weights));
-        for cell in errors.iter_mut() {
-            let (margin, tail) = (*cell, (-cell.abs()).exp());
-            loss += tail.ln_1p() - margin.min(0.0);
-            *cell = if margin > 0.0 { tail } else { 1.0 } / (1.0 + tail);
-        }
-        Fit { weights, loss, errors }
-    }
-
-    /// Solves Hessian x step = `descent`, the more exactly the nearer the minimum is.
-    fn newton_step(
-        &self,
-        signed: &Mat<f64>,
-        fit: &Fit,
-        descent: &Col<f64>,
-        interrupt: Interrupt,
-    ) -> Result<Col<f64>, Interrupted> {
-        let (mut residual, mut direction) = (descent.clone(), descent.clone());
-        let (mut step, mut size) = (Col::zeros(descent.nrows()), descent.squared_norm_l2());
-        let enough = size * (size.sqrt() / fit.loss).clamp(1e-8, 0.01);
-        for _ in 0..10 * descent.nrows() {
-            interrupt()?;
-            if size <= enough || size.is_nan() {
-                break;
+impl<'a> Problem<'a> {
+    fn new(pool: &Pool, training: Selection, standardiser: &'a Standardiser, penalty: f64) -> Self {
+        let count: usize = training.iter().map(|cases| cases.len().div_ceil(TILE)).sum();
+        let (mut tiles, mut signs) = (Vec::with_capacity(count * pool.features()), Vec::new());
+        for (class, sign) in [-1.0, 1.0].into_iter().enumerate() {
+            for positions in training[class].chunks(TILE) {
+                let cases = positions.iter().map(|&at| pool.case(class, at));
+                push_tile(&mut tiles, cases, &standardiser.mean);
+                signs.push(Strip(from_fn(|lane| if lane < positions.len() { sign } else { 0.0 })));
             }
-            let mut margins = signed * &direction;
-            margins.iter_mut().zip(fit.errors.iter()).for_each(|(m, p)| *m *= p * (1.0 - p));
-            let curved = signed.transpose() * margins + self.ridge(&direction);
-            let length = size / (direction.transpose() * &curved);
-            step += &direction * length;
-            residual -= curved * length;
-            let previous = std::mem::replace(&mut size, residual.squared_norm_l2());
-            direction = &residual + direction * (size / previous);
         }
-        Ok(step)
+        Problem { tiles, signs, gain: &standardiser.gain, penalty }
     }
+
+    /// Z' f(Z `weights`) + the penalty's gradient, where Z holds z-scores and a column of ones.
+    /// `f` changes the values of the tile that it is told, so each tile is fetched only once.
+    #[inline(always)]
+    fn there_and_back<S: Simd>(
+        &self,
+        simd: S,
+        weights: &[f64],
+        mut f: impl FnMut(usize, &mut Strip),
+    ) -> Vec<f64> {
+        let k = self.gain.len();
+        let scaled: Vec<f64> = weights.iter().zip(self.gain).map(|(w, gain)| w * gain).collect();
+        let (mut sums, mut values, ones) =
+            (vec![[0.0; 8]; k + 1], Strip::default(), Strip([1.0; _]));
+        for (index, tile) in self.tiles.chunks_exact(k).enumerate() {
+            store(weighted_sum(simd, weights[k], &scaled, tile), &mut values.0);
+            f(index, &mut values);
+            add_products(simd, &mut sums[..k], tile, &values);
+            add_products(simd, &mut sums[k..], std::slice::from_ref(&ones), &values);
+        }
+        let mut totals: Vec<f64> = sums.iter().map(|lanes| lanes.iter().sum()).collect();
+        for ((total, gain), weight) in totals.iter_mut().zip(self.gain).zip(weights) {
+            *total = *total * gain + self.penalty * weight; // which spares the intercept
+        }
+        totals
+    }
+}
+
+#[inline(always)]
+fn add_products<S: Simd>(simd: S, sums: &mut [[f64; 8]], strips: &[Strip], values: &Strip) {
+    for (sums, strip) in sums.iter_mut().zip(strips) {
+        let mut sum = f64x8::load_array_ref(simd, sums);
+        for (x, value) in strip.0.as_chunks().0.iter().zip(values.0.as_chunks().0) {
+            sum = f64x8::load_array_ref(simd, x).mul_add(f64x8::load_array_ref(simd, value), sum);
+        }
+        sum.store_array(sums);
+    }
+}
+
+#[simd]
+fn evaluate<S: Simd>(simd: S, problem: &Problem, weights: Vec<f64>) -> Fit {
+    let penalised = &weights[..problem.gain.len()];
+    let mut loss = 0.5 * problem.penalty * dot(penalised, penalised);
+    let mut curvatures = vec![Strip::default(); problem.signs.len()];
+    let gradient = problem.there_and_back(
+        simd,
+        &weights,
+        #[inline(always)]
+        |tile, values| loss += log_loss(simd, &problem.signs[tile], values, &mut curvatures[tile]),
+    );
+    Fit { weights, loss, descent: gradient.iter().map(|slope| -slope).collect(), curvatures }
+}
+
+/// The summed loss of a tile, whose log-odds in `values` it replaces with the loss's slopes.
+#[inline(always)]
+fn log_loss<S: Simd>(simd: S, signs: &Strip, values: &mut Strip, curvatures: &mut Strip) -> f64 {
+    let zero = S::f64s::splat(simd, 0.0);
+    // A case loses max(-margin, 0) + log(1 + e^-|margin|). The logs are taken of products.
+    let (mut wrong_margins, mut product_less_one) = (zero, zero);
+    for at in (0..TILE).step_by(S::f64s::LEN) {
+        let lanes = at..at + S::f64s::LEN;
+        let sign = S::f64s::from_slice(simd, &signs.0[lanes.clone()]);
+        let margin = sign * S::f64s::from_slice(simd, &values.0[lanes.clone()]);
+        let lesser = sigmoid(simd, -margin.abs()) * sign.abs();
+        let greater = -lesser + 1.0;
+        wrong_margins -= margin.min(zero);
+        product_less_one += lesser / greater * (product_less_one + 1.0);
+        let error = margin.simd_gt(zero).select(lesser, greater);
+        (-sign * error).store_slice(&mut values.0[lanes.clone()]);
+        (lesser * greater).store_slice(&mut curvatures.0[lanes]);
+    }
+    let lanes = 0..S::f64s::LEN;
+    let all = lanes.clone().fold(0.0, |all, lane| all + product_less_one[lane] * (all + 1.0));
+    all.ln_1p() + lanes.map(|lane| wrong_margins[lane]).sum::<f64>()
+}
+
+#[simd]
+fn hessian_times<S: Simd>(simd: S, problem: &Problem, fit: &Fit, vector: &[f64]) -> Vec<f64> {
+    problem.there_and_back(
+        simd,
+        vector,
+        #[inline(always)]
+        |tile, values| values.0.iter_mut().zip(&fit.curvatures[tile].0).for_each(|(v, c)| *v *= c),
+    )
+}
+
+/// Solves Hessian x step = descent, the more exactly the nearer the minimum is.
+fn newton_step(
+    problem: &Problem,
+    fit: &Fit,
+    interrupt: Interrupt,
+) -> Result<Vec<f64>, Interrupted> {
+    let (mut residual, mut direction) = (fit.descent.clone(), fit.descent.clone());
+    let (mut step, mut size) = (vec![0.0; residual.len()], dot(&residual, &residual));
+    let enough = size * (size.sqrt() / fit.loss).clamp(1e-8, 0.01);
+    for _ in 0..10 * step.len() {
+        interrupt()?;
+        if size <= enough || size.is_nan() {
+            break;
+        }
+        let curved = dispatch!(Level::new(), simd => hessian_times(simd, problem, fit, &direction));
+        let length = size / dot(&direction, &curved);
+        step = moved(step, length, &direction);
+        residual = moved(residual, -length, &curved);
+        let previous = std::mem::replace(&mut size, dot(&residual, &residual));
+        direction = moved(residual.clone(), size / previous, &direction);
+    }
+    Ok(step)
+}
+
+fn moved(mut point: Vec<f64>, length: f64, direction: &[f64]) -> Vec<f64> {
+    point.iter_mut().zip(direction).for_each(|(x, d)| *x += length * d);
+    point
 }

@@ -6,6 +6,7 @@ pub mod mlp;
 pub mod model;
 pub mod moments;
 mod standardise;
+mod triangle;
 
 /// Why one fit gave no model. A sweep counts it and goes on.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -30,4 +31,8 @@ impl Classifier {
             _ => 1,
         }
     }
+}
+
+fn dot(a: &[f64], b: &[f64]) -> f64 {
+    a.iter().zip(b).map(|(a, b)| a * b).sum()
 }

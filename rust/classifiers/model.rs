@@ -4,11 +4,14 @@ use fearless_simd::{Level, dispatch, f64x8, prelude::*};
 use fearless_simd_macros::simd;
 
 use crate::interrupt::{Interrupt, Interrupted};
-use crate::sampling::layout::{Strip, TILE, to_tiles};
+use crate::sampling::layout::{Strip, TILE, set_tile};
 use crate::simd::sigmoid;
 
 /// Multiply-adds between two polls for an interrupt.
 const WORK_PER_POLL: usize = 1 << 24;
+
+/// The strips that `predict` prepares at once.
+const STRIPS_IN_CACHE: usize = 96;
 
 /// bias + Σᵢ xᵢ (linearᵢ + Σ_{j ≤ i} quadraticᵢⱼ xⱼ).
 pub struct Quadric {
@@ -32,7 +35,14 @@ pub enum Model {
     Network(Vec<Layer>),
 }
 
-type Sums<S> = [f64x8<S>; TILE / 8];
+/// A table in either of NumPy's orders.
+#[derive(Clone, Copy)]
+pub struct Cases<'a> {
+    pub values: &'a [f64],
+    pub by_column: bool,
+}
+
+pub(super) type Sums<S> = [f64x8<S>; TILE / 8];
 
 impl Model {
     /// Replaces `scores` with those of the `count` cases in `tiles`.
@@ -65,22 +75,54 @@ impl Model {
         Ok(())
     }
 
-    /// The scores of row-major cases, centred here a few tiles at a time.
+    /// The scores of cases, which are centred a few tiles at a time. `None` if a value is not finite.
     pub fn predict(
         &self,
-        cases: &[f64],
+        cases: Cases,
         centre: &[f64],
         interrupt: Interrupt,
-    ) -> Result<Vec<f64>, Interrupted> {
-        let (mut all, mut scores) = (Vec::with_capacity(cases.len() / centre.len()), Vec::new());
-        for cases in cases.chunks(8 * TILE * centre.len()) {
+    ) -> Result<Option<Vec<f64>>, Interrupted> {
+        let (features, count) = (centre.len(), cases.values.len() / centre.len());
+        let run = (STRIPS_IN_CACHE / features).clamp(1, count.div_ceil(TILE).max(1));
+        let mut tiles = vec![Strip::default(); run * features];
+        let (mut all, mut scores) = (Vec::with_capacity(count), Vec::new());
+        while all.len() < count {
             interrupt()?;
-            let count = cases.len() / centre.len();
-            self.score(&to_tiles(cases, centre), count, &mut scores, interrupt)?;
+            let (first, end) = (all.len(), count.min(all.len() + run * TILE));
+            for (tile, at) in tiles.chunks_exact_mut(features).zip((first..end).step_by(TILE)) {
+                cases.set_tile(tile, at, centre);
+            }
+            self.score(&tiles, end - first, &mut scores, interrupt)?;
+            // A value that is not finite leaves a quadric's score so, but a sigmoid hides it.
+            let is_finite = match self {
+                Model::Quadric(_) if all_finite(&scores) => true,
+                _ => tiles.iter().all(|strip| all_finite(&strip.0)),
+            };
+            if !is_finite {
+                return Ok(None);
+            }
             all.extend_from_slice(&scores);
         }
-        Ok(all)
+        Ok(Some(all))
     }
+}
+
+impl Cases<'_> {
+    /// Centres the cases from `first` on into a tile. Any lanes left over keep finite values.
+    fn set_tile(self, tile: &mut [Strip], first: usize, centre: &[f64]) {
+        if !self.by_column {
+            let rows = self.values[first * centre.len()..].chunks_exact(centre.len());
+            return set_tile(tile, rows, centre);
+        }
+        let columns = self.values.chunks_exact(self.values.len() / centre.len());
+        for ((strip, column), centre) in tile.iter_mut().zip(columns).zip(centre) {
+            strip.0.iter_mut().zip(&column[first..]).for_each(|(z, x)| *z = x - centre);
+        }
+    }
+}
+
+fn all_finite(values: &[f64]) -> bool {
+    values.iter().fold(true, |all, x| all & (x.abs() < f64::INFINITY))
 }
 
 #[simd]
@@ -126,7 +168,12 @@ fn score_network<S: Simd>(simd: S, layers: &[Layer], tiles: &[Strip], scores: &m
 
 /// bias + Σ weight x strip, over as many terms as both have.
 #[inline(always)]
-fn weighted_sum<S: Simd>(simd: S, bias: f64, weights: &[f64], strips: &[Strip]) -> Sums<S> {
+pub(super) fn weighted_sum<S: Simd>(
+    simd: S,
+    bias: f64,
+    weights: &[f64],
+    strips: &[Strip],
+) -> Sums<S> {
     let mut sums = [f64x8::splat(simd, bias); _];
     for (&weight, strip) in weights.iter().zip(strips) {
         for (sum, x) in sums.iter_mut().zip(strip.0.as_chunks().0) {
@@ -137,7 +184,7 @@ fn weighted_sum<S: Simd>(simd: S, bias: f64, weights: &[f64], strips: &[Strip]) 
 }
 
 #[inline(always)]
-fn store<S: Simd>(sums: Sums<S>, values: &mut [f64; TILE]) {
+pub(super) fn store<S: Simd>(sums: Sums<S>, values: &mut [f64; TILE]) {
     for (sum, values) in sums.into_iter().zip(values.as_chunks_mut().0) {
         sum.store_array(values);
     }

@@ -1,10 +1,14 @@
 //! The mean and scatter matrix of some cases of one class.
 
+use std::array::from_fn;
 use std::sync::OnceLock;
 
-use faer::Mat;
+use faer::linalg::matmul::triangular::{BlockStructure, matmul};
+use faer::{Accum, MatRef, Par};
 use fearless_simd::{Level, dispatch, f64x4, prelude::*};
 use fearless_simd_macros::simd;
+
+use super::triangle::Triangle;
 
 /// A feature whose scatter is under this share of its sum of squares varies only by rounding.
 const CONSTANT: f64 = 1e-12;
@@ -12,6 +16,8 @@ const CONSTANT: f64 = 1e-12;
 const REMAINDER: f64 = 1e-4;
 /// Cases whose products are summed before moving on, so that they stay in cache.
 const PANEL: usize = 128;
+/// Past this many features, a panel leaves the cache, and repays the packing that faer does.
+const WIDE: usize = 200;
 
 #[derive(Clone, Copy, Default)]
 #[repr(align(32))]
@@ -22,27 +28,29 @@ pub struct Rows {
     features: usize,
     quads_per_row: usize,
     quads: Vec<Quad>,
-    total_products: OnceLock<Vec<Quad>>,
+    total_products: OnceLock<Triangle>,
 }
 
 pub struct Moments {
     pub count: f64,
     pub mean: Vec<f64>,
-    /// The lower triangle of the sum of (x - mean)(x - mean)'.
-    pub scatter: Mat<f64>,
+    /// The sum of (x - mean)(x - mean)'.
+    pub scatter: Triangle,
 }
 
 impl Rows {
     pub fn new(cases: &[f64], centre: &[f64]) -> Self {
         let (features, quads_per_row) = (centre.len(), centre.len() / 4 + 1);
         let mut quads = Vec::with_capacity(cases.len() / features * quads_per_row);
-        let mut row = vec![0.0; 4 * quads_per_row];
-        row[features] = 1.0;
+        let (centres, last_centres) = centre.as_chunks::<4>();
         for case in cases.chunks_exact(features) {
-            row.iter_mut()
-                .zip(case.iter().zip(centre))
-                .for_each(|(z, (x, centre))| *z = x - centre);
-            quads.extend(row.as_chunks().0.iter().map(|&quad| Quad(quad)));
+            let (whole, rest) = case.as_chunks::<4>();
+            let pairs = whole.iter().zip(centres);
+            quads.extend(pairs.map(|(x, centre)| Quad(from_fn(|i| x[i] - centre[i]))));
+            quads.push(Quad(from_fn(|i| match rest.get(i) {
+                Some(x) => x - last_centres[i],
+                None => f64::from(i == rest.len()),
+            })));
         }
         Rows { features, quads_per_row, quads, total_products: OnceLock::new() }
     }
@@ -54,79 +62,96 @@ impl Rows {
                 self.products(&Vec::from_iter(0..(cases.len() + others.len()) as u32))
             });
             let mut products = self.products(others);
-            for (part, total) in products.iter_mut().zip(total) {
-                part.0 = std::array::from_fn(|i| total.0[i] - part.0[i]);
-            }
-            let moments = self.about_the_mean(&products);
-            let precise = |i| moments.scatter[(i, i)] >= REMAINDER * self.entry(total, i, i);
+            products.cells.iter_mut().zip(&total.cells).for_each(|(x, total)| *x = total - *x);
+            let moments = about_the_mean(products);
+            let precise = |i| moments.scatter[(i, i)] >= REMAINDER * total[(i, i)];
             if others.is_empty() || (0..self.features).all(precise) {
                 return moments;
             }
         }
-        self.about_the_mean(&self.products(cases))
+        about_the_mean(self.products(cases))
     }
 
-    /// The lower triangle of the sum of x x', row after row.
-    fn products(&self, cases: &[u32]) -> Vec<Quad> {
-        dispatch!(Level::new(), simd => products(simd, &self.quads, self.quads_per_row, cases))
-    }
-
-    fn entry(&self, products: &[Quad], row: usize, column: usize) -> f64 {
-        products[row * self.quads_per_row + column / 4].0[column % 4]
-    }
-
-    fn about_the_mean(&self, products: &[Quad]) -> Moments {
-        let k = self.features;
-        let count = self.entry(products, k, k);
-        let mean: Vec<f64> = (0..k).map(|i| self.entry(products, k, i) / count).collect();
-        let mut scatter = Mat::zeros(k, k);
-        for (j, sum) in mean.iter().map(|mean| mean * count).enumerate() {
-            for (i, cell) in scatter.col_as_slice_mut(j).iter_mut().enumerate().skip(j) {
-                *cell = self.entry(products, i, j) - mean[i] * sum;
+    /// The sum of x x'.
+    fn products(&self, cases: &[u32]) -> Triangle {
+        let (size, width) = (self.features + 1, self.quads_per_row);
+        let mut sums = Triangle { size, stride: 4 * width, cells: vec![0.0; 16 * width * width] };
+        for panel in cases.chunks(PANEL) {
+            if self.features > WIDE {
+                self.add_wide_products(panel, &mut sums);
+            } else {
+                let sums = sums.cells.as_chunks_mut().0;
+                dispatch!(Level::new(), simd => add_products(simd, &self.quads, width, panel, sums));
             }
         }
-        for i in 0..k {
-            if scatter[(i, i)] <= CONSTANT * self.entry(products, i, i) {
-                scatter.row_mut(i).fill(0.0);
-                scatter.col_mut(i).fill(0.0);
-            }
-        }
-        Moments { count, mean, scatter }
+        sums
     }
+
+    fn add_wide_products(&self, cases: &[u32], sums: &mut Triangle) {
+        use BlockStructure::{Rectangular as Full, TriangularLower as Lower};
+        let width = self.quads_per_row;
+        let mut gathered = Vec::with_capacity(cases.len() * width);
+        for &case in cases {
+            gathered.extend(self.quads[case as usize * width..][..width].iter().map(|quad| quad.0));
+        }
+        let x = MatRef::from_column_major_slice(gathered.as_flattened(), 4 * width, cases.len());
+        let x = x.subrows(0, sums.size);
+        matmul(sums.as_matrix(), Lower, Accum::Add, x, Full, x.transpose(), Full, 1.0, Par::Seq);
+    }
+}
+
+/// The last row of `products` holds the sums and the count.
+fn about_the_mean(products: Triangle) -> Moments {
+    let k = products.size - 1;
+    let count = products[(k, k)];
+    let mean: Vec<f64> = (0..k).map(|j| products[(k, j)] / count).collect();
+    let mut scatter = Triangle { size: k, ..products };
+    for j in 0..k {
+        let (column, sum) = (scatter.column_mut(j), mean[j] * count);
+        let squares = column[0];
+        column.iter_mut().zip(&mean[j..]).for_each(|(cell, mean)| *cell -= mean * sum);
+        if column[0] <= CONSTANT * squares {
+            column.fill(0.0);
+            (0..j).for_each(|before| scatter.column_mut(before)[j - before] = 0.0);
+        }
+    }
+    Moments { count, mean, scatter }
 }
 
 #[simd]
-fn products<S: Simd>(simd: S, quads: &[Quad], width: usize, cases: &[u32]) -> Vec<Quad> {
-    let mut sums = vec![Quad::default(); 4 * width * width];
-    for panel in cases.chunks(PANEL) {
-        for (down, band) in sums.chunks_exact_mut(4 * width).enumerate() {
-            for across in (0..=down).step_by(3) {
-                match down - across {
-                    0 => add_block::<S, 1>(simd, quads, panel, down, across, band),
-                    1 => add_block::<S, 2>(simd, quads, panel, down, across, band),
-                    _ => add_block::<S, 3>(simd, quads, panel, down, across, band),
-                }
+fn add_products<S: Simd>(
+    simd: S,
+    quads: &[Quad],
+    width: usize,
+    cases: &[u32],
+    sums: &mut [[f64; 4]],
+) {
+    for (across, band) in sums.chunks_exact_mut(4 * width).enumerate() {
+        for down in (across..width).step_by(3) {
+            match width - down {
+                1 => add_block::<S, 1>(simd, quads, cases, across, down, band),
+                2 => add_block::<S, 2>(simd, quads, cases, across, down, band),
+                _ => add_block::<S, 3>(simd, quads, cases, across, down, band),
             }
         }
     }
-    sums
 }
 
-/// Adds to a `band` of four rows the products of quad `down` with `N` quads, kept in registers.
+/// Adds to a `band` of four columns the products of quad `across` with `N` quads, in registers.
 #[inline(always)]
 fn add_block<S: Simd, const N: usize>(
     simd: S,
     quads: &[Quad],
     cases: &[u32],
-    down: usize,
     across: usize,
-    band: &mut [Quad],
+    down: usize,
+    band: &mut [[f64; 4]],
 ) {
     let width = band.len() / 4;
     let mut block = [[f64x4::splat(simd, 0.0); N]; 4];
     for &case in cases {
         let row = &quads[case as usize * width..][..width];
-        let (left, right) = (&row[down].0, &row[across..][..N]);
+        let (left, right) = (&row[across].0, &row[down..][..N]);
         for (sums, &x) in block.iter_mut().zip(left) {
             for (sum, quad) in sums.iter_mut().zip(right) {
                 *sum = f64x4::load_array(simd, quad.0).mul_add(x, *sum);
@@ -134,8 +159,8 @@ fn add_block<S: Simd, const N: usize>(
         }
     }
     for (i, sums) in block.iter().enumerate() {
-        for (total, &sum) in band[i * width + across..][..N].iter_mut().zip(sums) {
-            total.0 = *(f64x4::load_array(simd, total.0) + sum);
+        for (total, &sum) in band[i * width + down..][..N].iter_mut().zip(sums) {
+            *total = *(f64x4::load_array(simd, *total) + sum);
         }
     }
 }

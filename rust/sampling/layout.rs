@@ -3,7 +3,11 @@
 //! Both copies are centred, so that a feature's offset costs no precision. Classifiers are exact
 //! under a shift, so the centre may come from held-out cases without leaking them.
 
+use std::array::from_fn;
 use std::sync::OnceLock;
+
+use fearless_simd::{Level, dispatch, f64x8, prelude::*};
+use fearless_simd_macros::simd;
 
 use super::pool::Pool;
 use crate::classifiers::moments::Rows;
@@ -29,8 +33,10 @@ impl Layout {
         for (class, count) in pool.counts().into_iter().enumerate() {
             probes.extend((0..count as u32).step_by(count / 16 + 1).map(|at| pool.case(class, at)));
         }
+        let mut values = Vec::new();
         let median = |feature: usize| {
-            let mut values: Vec<f64> = probes.iter().map(|case| case[feature]).collect();
+            values.clear();
+            values.extend(probes.iter().map(|case| case[feature]));
             *values.select_nth_unstable_by(probes.len() / 2, f64::total_cmp).1
         };
         let (rows, tiles) = Default::default();
@@ -46,20 +52,44 @@ impl Pool {
 
     pub fn tiles(&self) -> &[Vec<Strip>; 2] {
         let Layout { centre, tiles, .. } = self.layout();
-        tiles.get_or_init(|| [0, 1].map(|class| to_tiles(self.values(class), centre)))
+        let to_tiles = |class: usize| {
+            let mut tiles = Vec::with_capacity(self.counts()[class].div_ceil(TILE) * centre.len());
+            for cases in self.values(class).chunks(TILE * centre.len()) {
+                push_tile(&mut tiles, cases.chunks_exact(centre.len()), centre);
+            }
+            tiles
+        };
+        tiles.get_or_init(|| [0, 1].map(to_tiles))
     }
 }
 
-/// Tile after tile, each a strip per feature. The last tile is padded with zeros.
-pub fn to_tiles(cases: &[f64], centre: &[f64]) -> Vec<Strip> {
-    let features = centre.len();
-    let mut tiles = vec![Strip::default(); (cases.len() / features).div_ceil(TILE) * features];
-    for (tile, cases) in tiles.chunks_exact_mut(features).zip(cases.chunks(TILE * features)) {
-        for (lane, case) in (0..TILE).zip(cases.chunks_exact(features)) {
-            for ((strip, x), centre) in tile.iter_mut().zip(case).zip(centre) {
-                strip.0[lane] = x - centre;
-            }
+/// Appends a strip per feature, for the next `TILE` cases less `centre`. Zeros pad the tile.
+pub fn push_tile<'a>(
+    tiles: &mut Vec<Strip>,
+    cases: impl Iterator<Item = &'a [f64]>,
+    centre: &'a [f64],
+) {
+    let start = tiles.len();
+    tiles.resize(start + centre.len(), Strip::default());
+    set_tile(&mut tiles[start..], cases, centre);
+}
+
+/// The same, over an existing tile.
+pub fn set_tile<'a>(tile: &mut [Strip], cases: impl Iterator<Item = &'a [f64]>, centre: &'a [f64]) {
+    let mut rows = [centre; TILE];
+    rows.iter_mut().zip(cases).for_each(|(row, case)| *row = case);
+    dispatch!(Level::new(), simd => transpose(simd, &rows, centre, tile));
+}
+
+#[simd]
+fn transpose<S: Simd>(simd: S, cases: &[&[f64]; TILE], centre: &[f64], tile: &mut [Strip]) {
+    let tile = &mut tile[..centre.len()];
+    // Eight cases at a time fill one cache line of each strip.
+    for (at, eight) in cases.as_chunks::<8>().0.iter().enumerate() {
+        let eight: [&[f64]; 8] = from_fn(|lane| &eight[lane][..centre.len()]);
+        for feature in 0..centre.len() {
+            let values = f64x8::load_array(simd, from_fn(|lane| eight[lane][feature]));
+            (values - centre[feature]).store_array(&mut tile[feature].0.as_chunks_mut().0[at]);
         }
     }
-    tiles
 }

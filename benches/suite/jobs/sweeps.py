@@ -110,8 +110,8 @@ def network_job(k: int, model: Any, headline: str | None = None) -> Job:
 
     tools = {
         OURS: partial(ours, model, source, [n], 8, 8),
-        "FANN": partial(peer, networks.with_fann, 6),
-        "JAX": partial(peer, networks.with_jax, 64),
+        "FANN": partial(peer, networks.with_fann, 4),
+        "JAX": partial(peer, networks.with_jax, 256 if k * model.hidden[0] < 200 else 64),
     }
     name = "-".join(map(str, [k, *model.hidden, 1])) + (", momentum" if model.momentum else "")
     section = f"Network sweeps, per fit of {2 * n} cases for {model.epochs} epochs"

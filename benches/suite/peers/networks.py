@@ -7,6 +7,7 @@ import ctypes
 from collections.abc import Callable, Sequence
 from ctypes import POINTER, c_float, c_int, c_uint, c_void_p
 from ctypes.util import find_library
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
@@ -65,19 +66,24 @@ def with_fann(settings: MLP, tables: Sequence[Cases], y: NDArray[np.bool_]) -> T
 
 
 def with_jax(settings: MLP, tables: Sequence[Cases], y: NDArray[np.bool_]) -> Training:
-    """A network for each table, all in one compiled scan, with networks along the last axis."""
+    """A network for each table, all in one compiled scan."""
     jax = pytest.importorskip("jax")
-    X, targets = jax.device_put((np.stack(tables, axis=-1).astype("f4"), y.astype("f4")))
     random, nets = np.random.default_rng(0), len(tables)
+    shapes = list(pairwise([tables[0].shape[1], *settings.hidden, 1]))
+    # Of the two layouts, each is the quicker for its size of network.
+    axis = -1 if max(m * n for m, n in shapes) < 200 else 0
+    X = np.stack(tables, axis=axis or 1)
+    X, targets = jax.device_put((X.astype("f4"), y.astype("f4")))
     first = [
-        [random.uniform(-0.5, 0.5, (*shape, nets)).astype("f4") for shape in ((m, n), (n,))]
-        for m, n in pairwise([X.shape[1], *settings.hidden, 1])
+        [np.moveaxis(random.random((nets, *shape), "f4") - 0.5, 0, axis) for shape in (mn, mn[1:])]
+        for mn in shapes
     ]
 
     def forward(layers: Any, x: Any) -> Any:
-        for weights, biases in layers:
-            x = jax.nn.sigmoid(sum(w * value for w, value in zip(weights, x, strict=True)) + biases)
-        return x[0]
+        for w, biases in layers:
+            sums = (w * x[:, None]).sum(0) if axis else jax.numpy.einsum("lm,lmn->ln", x, w)
+            x = jax.nn.sigmoid(sums + biases)
+        return x.ravel()
 
     def step(state: Any, case: Any) -> Any:
         layers, changes = state
@@ -97,9 +103,10 @@ def with_jax(settings: MLP, tables: Sequence[Cases], y: NDArray[np.bool_]) -> Tr
 
     def train() -> list[Scorer]:
         layers = jax.tree.map(np.asarray, compiled(first, (X, targets)))
-        return [
-            lambda X, i=i: forward(jax.tree.map(lambda w: w[..., [i]], layers), X.T)
-            for i in range(nets)
-        ]
+
+        def score(net: int, X: Cases) -> Cases:
+            return forward(jax.tree.map(lambda w: w.take([net], axis), layers), X.T if axis else X)
+
+        return [partial(score, net) for net in range(nets)]
 
     return train

@@ -44,8 +44,22 @@ class EngineClassifier(ClassifierMixin, BaseEstimator, ABC):
 
     def decision_function(self, X: ArrayLike) -> Floats:
         """The log-odds of `classes_[1]`."""
-        check_is_fitted(self, "classes_")
-        return self._score(validate_data(self, X, reset=False, dtype=np.float64, order="C"))
+        if not self._is_ready(X):
+            check_is_fitted(self, "classes_")
+            X = validate_data(self, X, reset=False, dtype=np.float64, ensure_all_finite=False)
+        cases = np.asarray(X)
+        return self._score(np.require(cases, requirements="FA" if cases.flags.fnc else "CA"))
+
+    def _is_ready(self, X: object) -> bool:
+        """Whether X can skip scikit-learn's checks, which take longer than scoring 1,000 cases."""
+        return (
+            type(X) is np.ndarray
+            and X.dtype == np.float64
+            and X.size > 0
+            and hasattr(self, "classes_")
+            and X.shape[1:] == (self.n_features_in_,)
+            and not hasattr(self, "feature_names_in_")
+        )
 
     def predict_proba(self, X: ArrayLike) -> Floats:
         log_odds = self.decision_function(X)
@@ -70,7 +84,7 @@ class EngineClassifier(ClassifierMixin, BaseEstimator, ABC):
 
     @abstractmethod
     def _score(self, cases: Floats) -> Floats:
-        """The log-odds of checked cases."""
+        """The log-odds of contiguous cases. The engine refuses values that are not finite."""
 
     @abstractmethod
     def _explain(self, counts: dict[Any, int], *cause: Any) -> str:
