@@ -18,21 +18,23 @@ use crate::simd::sigmoid;
 
 const MAX_STEPS: usize = 200;
 const MAX_HALVINGS: usize = 40;
-/// Converged when a step promises less than this share of the loss.
-const TOLERANCE: f64 = 1e-12;
+/// The last step is one that promises less than this share of the loss. It leaves the weights
+/// right to about seven digits.
+const TOLERANCE: f64 = 1e-9;
 
 pub struct Logistic {
     /// 1 / C.
     pub penalty: f64,
 }
 
-/// Training cases less their mean, in tiles that each hold one class.
-struct Problem<'a> {
+/// The z-scores of the training cases, in tiles that each hold one class.
+struct Problem {
+    features: usize,
     tiles: Vec<Strip>,
+    /// Half as much to fetch. These only steer the steps, and so leave the minimum where it is.
+    rough_tiles: Vec<Strip<f32>>,
     /// For each tile, 1 for a positive case, -1 for a negative one, and 0 for padding.
     signs: Vec<Strip>,
-    /// What turns each feature into a z-score.
-    gain: &'a [f64],
     penalty: f64,
 }
 
@@ -77,8 +79,8 @@ impl Logistic {
     }
 }
 
-impl<'a> Problem<'a> {
-    fn new(pool: &Pool, training: Selection, standardiser: &'a Standardiser, penalty: f64) -> Self {
+impl Problem {
+    fn new(pool: &Pool, training: Selection, standardiser: &Standardiser, penalty: f64) -> Self {
         let count: usize = training.iter().map(|cases| cases.len().div_ceil(TILE)).sum();
         let (mut tiles, mut signs) = (Vec::with_capacity(count * pool.features()), Vec::new());
         for (class, sign) in [-1.0, 1.0].into_iter().enumerate() {
@@ -88,42 +90,50 @@ impl<'a> Problem<'a> {
                 signs.push(Strip(from_fn(|lane| if lane < positions.len() { sign } else { 0.0 })));
             }
         }
-        Problem { tiles, signs, gain: &standardiser.gain, penalty }
+        let mut rough_tiles = Vec::with_capacity(tiles.len());
+        for (strip, gain) in tiles.iter_mut().zip(standardiser.gain.iter().cycle()) {
+            strip.0.iter_mut().for_each(|x| *x *= gain);
+            rough_tiles.push(Strip(strip.0.map(|z| z as f32)));
+        }
+        Problem { features: pool.features(), tiles, rough_tiles, signs, penalty }
     }
 
-    /// Z' f(Z `weights`) + the penalty's gradient, where Z holds z-scores and a column of ones.
+    /// Z' f(Z `weights`) + the penalty's gradient, where Z is `tiles` and a column of ones.
     /// `f` changes the values of the tile that it is told, so each tile is fetched only once.
     #[inline(always)]
-    fn there_and_back<S: Simd>(
+    fn there_and_back<S: Simd, T: Copy + Into<f64>>(
         &self,
         simd: S,
+        tiles: &[Strip<T>],
         weights: &[f64],
         mut f: impl FnMut(usize, &mut Strip),
     ) -> Vec<f64> {
-        let k = self.gain.len();
-        let scaled: Vec<f64> = weights.iter().zip(self.gain).map(|(w, gain)| w * gain).collect();
+        let k = self.features;
         let (mut sums, mut values, ones) =
-            (vec![[0.0; 8]; k + 1], Strip::default(), Strip([1.0; _]));
-        for (index, tile) in self.tiles.chunks_exact(k).enumerate() {
-            store(weighted_sum(simd, weights[k], &scaled, tile), &mut values.0);
+            (vec![[0.0; 8]; k + 1], Strip::default(), Strip([1.0f64; _]));
+        for (index, tile) in tiles.chunks_exact(k).enumerate() {
+            store(weighted_sum(simd, weights[k], weights, tile), &mut values.0);
             f(index, &mut values);
             add_products(simd, &mut sums[..k], tile, &values);
             add_products(simd, &mut sums[k..], std::slice::from_ref(&ones), &values);
         }
         let mut totals: Vec<f64> = sums.iter().map(|lanes| lanes.iter().sum()).collect();
-        for ((total, gain), weight) in totals.iter_mut().zip(self.gain).zip(weights) {
-            *total = *total * gain + self.penalty * weight; // which spares the intercept
-        }
+        totals[..k].iter_mut().zip(weights).for_each(|(total, w)| *total += self.penalty * w);
         totals
     }
 }
 
 #[inline(always)]
-fn add_products<S: Simd>(simd: S, sums: &mut [[f64; 8]], strips: &[Strip], values: &Strip) {
+fn add_products<S: Simd, T: Copy + Into<f64>>(
+    simd: S,
+    sums: &mut [[f64; 8]],
+    strips: &[Strip<T>],
+    values: &Strip,
+) {
     for (sums, strip) in sums.iter_mut().zip(strips) {
         let mut sum = f64x8::load_array_ref(simd, sums);
-        for (x, value) in strip.0.as_chunks().0.iter().zip(values.0.as_chunks().0) {
-            sum = f64x8::load_array_ref(simd, x).mul_add(f64x8::load_array_ref(simd, value), sum);
+        for at in 0..TILE / 8 {
+            sum = strip.eight(simd, at).mul_add(values.eight(simd, at), sum);
         }
         sum.store_array(sums);
     }
@@ -131,11 +141,12 @@ fn add_products<S: Simd>(simd: S, sums: &mut [[f64; 8]], strips: &[Strip], value
 
 #[simd]
 fn evaluate<S: Simd>(simd: S, problem: &Problem, weights: Vec<f64>) -> Fit {
-    let penalised = &weights[..problem.gain.len()];
+    let penalised = &weights[..problem.features];
     let mut loss = 0.5 * problem.penalty * dot(penalised, penalised);
     let mut curvatures = vec![Strip::default(); problem.signs.len()];
     let gradient = problem.there_and_back(
         simd,
+        &problem.tiles,
         &weights,
         #[inline(always)]
         |tile, values| loss += log_loss(simd, &problem.signs[tile], values, &mut curvatures[tile]),
@@ -170,6 +181,7 @@ fn log_loss<S: Simd>(simd: S, signs: &Strip, values: &mut Strip, curvatures: &mu
 fn hessian_times<S: Simd>(simd: S, problem: &Problem, fit: &Fit, vector: &[f64]) -> Vec<f64> {
     problem.there_and_back(
         simd,
+        &problem.rough_tiles,
         vector,
         #[inline(always)]
         |tile, values| values.0.iter_mut().zip(&fit.curvatures[tile].0).for_each(|(v, c)| *v *= c),
@@ -184,7 +196,7 @@ fn newton_step(
 ) -> Result<Vec<f64>, Interrupted> {
     let (mut residual, mut direction) = (fit.descent.clone(), fit.descent.clone());
     let (mut step, mut size) = (vec![0.0; residual.len()], dot(&residual, &residual));
-    let enough = size * (size.sqrt() / fit.loss).clamp(1e-8, 0.01);
+    let enough = size * (size.sqrt() / fit.loss).clamp(1e-4, 0.1);
     for _ in 0..10 * step.len() {
         interrupt()?;
         if size <= enough || size.is_nan() {

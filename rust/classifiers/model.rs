@@ -168,16 +168,16 @@ fn score_network<S: Simd>(simd: S, layers: &[Layer], tiles: &[Strip], scores: &m
 
 /// bias + Σ weight x strip, over as many terms as both have.
 #[inline(always)]
-pub(super) fn weighted_sum<S: Simd>(
+pub(super) fn weighted_sum<S: Simd, T: Copy + Into<f64>>(
     simd: S,
     bias: f64,
     weights: &[f64],
-    strips: &[Strip],
+    strips: &[Strip<T>],
 ) -> Sums<S> {
     let mut sums = [f64x8::splat(simd, bias); _];
     for (&weight, strip) in weights.iter().zip(strips) {
-        for (sum, x) in sums.iter_mut().zip(strip.0.as_chunks().0) {
-            *sum = f64x8::load_array_ref(simd, x).mul_add(weight, *sum);
+        for (at, sum) in sums.iter_mut().enumerate() {
+            *sum = strip.eight(simd, at).mul_add(weight, *sum);
         }
     }
     sums

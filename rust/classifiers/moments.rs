@@ -14,10 +14,11 @@ use super::triangle::Triangle;
 const CONSTANT: f64 = 1e-12;
 /// Subtracting from the class's totals is trusted while this share of them remains.
 const REMAINDER: f64 = 1e-4;
-/// Cases whose products are summed before moving on, so that they stay in cache.
-const PANEL: usize = 128;
+/// The quads whose products are summed before moving on, so that they stay in the nearest cache.
+const PANEL_QUADS: usize = 768;
 /// Past this many features, a panel leaves the cache, and repays the packing that faer does.
 const WIDE: usize = 200;
+const WIDE_PANEL_CASES: usize = 256;
 
 #[derive(Clone, Copy, Default)]
 #[repr(align(32))]
@@ -47,10 +48,11 @@ impl Rows {
             let (whole, rest) = case.as_chunks::<4>();
             let pairs = whole.iter().zip(centres);
             quads.extend(pairs.map(|(x, centre)| Quad(from_fn(|i| x[i] - centre[i]))));
-            quads.push(Quad(from_fn(|i| match rest.get(i) {
-                Some(x) => x - last_centres[i],
-                None => f64::from(i == rest.len()),
-            })));
+            let mut last = [0.0; 4];
+            for (i, z) in last.iter_mut().enumerate() {
+                *z = rest.get(i).map_or(f64::from(i == rest.len()), |x| x - last_centres[i]);
+            }
+            quads.push(Quad(last));
         }
         Rows { features, quads_per_row, quads, total_products: OnceLock::new() }
     }
@@ -76,13 +78,13 @@ impl Rows {
     fn products(&self, cases: &[u32]) -> Triangle {
         let (size, width) = (self.features + 1, self.quads_per_row);
         let mut sums = Triangle { size, stride: 4 * width, cells: vec![0.0; 16 * width * width] };
-        for panel in cases.chunks(PANEL) {
-            if self.features > WIDE {
-                self.add_wide_products(panel, &mut sums);
-            } else {
-                let sums = sums.cells.as_chunks_mut().0;
-                dispatch!(Level::new(), simd => add_products(simd, &self.quads, width, panel, sums));
-            }
+        if self.features > WIDE {
+            cases
+                .chunks(WIDE_PANEL_CASES)
+                .for_each(|panel| self.add_wide_products(panel, &mut sums));
+        } else {
+            let sums = sums.cells.as_chunks_mut().0;
+            dispatch!(Level::new(), simd => add_products(simd, &self.quads, width, cases, sums));
         }
         sums
     }
@@ -126,12 +128,14 @@ fn add_products<S: Simd>(
     cases: &[u32],
     sums: &mut [[f64; 4]],
 ) {
-    for (across, band) in sums.chunks_exact_mut(4 * width).enumerate() {
-        for down in (across..width).step_by(3) {
-            match width - down {
-                1 => add_block::<S, 1>(simd, quads, cases, across, down, band),
-                2 => add_block::<S, 2>(simd, quads, cases, across, down, band),
-                _ => add_block::<S, 3>(simd, quads, cases, across, down, band),
+    for panel in cases.chunks(PANEL_QUADS / width) {
+        for (across, band) in sums.chunks_exact_mut(4 * width).enumerate() {
+            for down in (across..width).step_by(3) {
+                match width - down {
+                    1 => add_block::<S, 1>(simd, quads, panel, across, down, band),
+                    2 => add_block::<S, 2>(simd, quads, panel, across, down, band),
+                    _ => add_block::<S, 3>(simd, quads, panel, across, down, band),
+                }
             }
         }
     }

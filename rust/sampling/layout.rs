@@ -18,7 +18,19 @@ pub const TILE: usize = 32;
 /// One value for each case of a tile.
 #[derive(Clone, Copy, Default)]
 #[repr(align(64))]
-pub struct Strip(pub [f64; TILE]);
+pub struct Strip<T = f64>(pub [T; TILE]);
+
+impl<T: Copy + Into<f64>> Strip<T> {
+    /// Values 8 x `at` and after.
+    #[inline(always)]
+    pub fn eight<S: Simd>(&self, simd: S, at: usize) -> f64x8<S> {
+        let mut eight = [0.0; 8];
+        for (wide, &value) in eight.iter_mut().zip(&self.0[8 * at..]) {
+            *wide = value.into();
+        }
+        f64x8::load_array(simd, eight)
+    }
+}
 
 pub struct Layout {
     pub centre: Vec<f64>,

@@ -54,8 +54,10 @@ impl Distribution {
 
 fn gaussians(means: &[Vec<f64>], spread: &Spread, count: usize, random: &mut Stream) -> Vec<f64> {
     let features = means[0].len();
-    let mut cases: Vec<f64> = random.sample_iter(StandardNormal).take(count * features).collect();
+    let mut cases: Vec<f64> =
+        (0..count * features).map(|_| random.sample(StandardNormal)).collect();
     match spread {
+        Spread::Independent(deviations) if deviations.iter().all(|&one| one == 1.0) => {}
         Spread::Independent(deviations) => {
             for case in cases.chunks_exact_mut(features) {
                 case.iter_mut().zip(deviations).for_each(|(x, deviation)| *x *= deviation);

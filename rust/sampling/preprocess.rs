@@ -46,8 +46,12 @@ impl Preprocessing {
     pub fn apply(&self, cases: &[f64], features: usize) -> Vec<f64> {
         let mut kept = Vec::with_capacity(cases.len() / features * self.columns.len());
         for case in cases.chunks_exact(features) {
-            let values = self.columns.iter().map(|&column| case[column]);
-            kept.extend(values.zip(&self.fill).map(|(x, &fill)| if x.is_nan() { fill } else { x }));
+            let filled = |(x, &fill): (f64, &f64)| if x.is_nan() { fill } else { x };
+            if self.columns.len() == features {
+                kept.extend(case.iter().copied().zip(&self.fill).map(filled));
+            } else {
+                kept.extend(self.columns.iter().map(|&at| case[at]).zip(&self.fill).map(filled));
+            }
         }
         kept
     }

@@ -88,7 +88,9 @@ def linear_job(
     }
     if kind in ("LDA", "QDA") and not is_incomplete:
         tools["NumPy"] = peer(partial(discriminants.batched, kind == "QDA"), 5)
-    return Job("Sweeps, per fit", f"{kind}, {name}", tuple, tools, 0.02, headline)
+    # Two single pools' hold-out AUCs, each on 500 + 500 cases, differ by about 0.025 by chance.
+    tolerance = 0.02 if experiments > 1 else 0.04
+    return Job("Sweeps, per fit", f"{kind}, {name}", tuple, tools, tolerance, headline)
 
 
 def network_job(k: int, model: Any, headline: str | None = None) -> Job:
