@@ -139,7 +139,7 @@ def test_an_unfinished_sweep_opens_and_exports(tmp_path, monkeypatch):
     assert len(result.replicates()) == 18
     assert "18 of 48 fits" in result.notes[0] and result.notes[1].startswith("6 fits")
     assert np.isfinite(result.extrapolate()["holdout_limit"]).tolist() == [True, False]
-    assert result.crossovers()["verdict"].tolist() == ["too close to call"]
+    assert result.crossovers()["verdict"].tolist() == ["cannot tell"]
     assert POPULATION.optimal_auc in [line.get_ydata()[0] for line in result.plot().lines]
     result.to_csv(tmp_path / "t.csv")
     assert pd.read_csv(tmp_path / "t.csv")["unfinished"].sum() == 30

@@ -41,6 +41,11 @@ class Curve:
     def failed(self) -> NDArray[np.int64]:
         return np.isnan(self.aucs[..., HOLDOUT]).sum(axis=(1, 2))
 
+    @property
+    def usable(self) -> NDArray[np.bool_]:
+        """By size. Where most fits fail, the rest are no fair sample."""
+        return 2 * self.failed <= self.aucs[0, ..., HOLDOUT].size
+
     @cached_property
     def by_experiment(self) -> Floats:
         """Mean AUCs, by size, experiment and curve. Only these are independent of each other."""

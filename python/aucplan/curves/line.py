@@ -28,9 +28,7 @@ class Line:
 
 def fit_line(curve: Curve, min_size: int | None = None) -> Line:
     """The line through sizes from `min_size`, or through the widest straight region."""
-    fits = curve.aucs[0, ..., 0].size
-    # Where most fits fail, the rest are no fair sample.
-    used = np.flatnonzero((2 * curve.failed <= fits) & (curve.n_positive >= (min_size or 0)))
+    used = np.flatnonzero(curve.usable & (curve.n_positive >= (min_size or 0)))
     if len(used) < 2:
         nothing = np.full(curve.by_experiment.shape[1:], np.nan)
         return Line(used, nothing, nothing, linear=False)

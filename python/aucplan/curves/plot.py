@@ -2,18 +2,22 @@
 
 from collections.abc import Sequence
 from itertools import cycle
+from textwrap import fill
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import NullFormatter, ScalarFormatter
 
-from ..plotting import axes, plain
+from ..plotting import FIGURE_SIZE, axes, plain
 from .curve import HOLDOUT, RESUB, Curve
 from .line import fit_line
 
 _MARKERS = "osD^vPX"
 _GUIDE = "0.35"
+_LABEL_WIDTH = 36  # characters on a line of the legend
+_MOST_TICKS = 12
+_PANEL_WIDTH, _MARGIN = 4.9, 0.6  # inches: the axes with their labels, and round the legend
 
 
 def plot_curves(
@@ -22,30 +26,37 @@ def plot_curves(
     x: str = "1/N",
     lines: bool = False,
     labels: Sequence[str] | None = None,
+    min_size: int | None = None,
 ) -> Axes:
-    ax, handles = axes(ax), []
+    is_new, ax, handles = ax is None, axes(ax), []
     power = -1.0 if x == "1/N" else 1.0
     named = zip(curves, labels or _labels(curves), cycle(_MARKERS), strict=False)
     for index, (curve, label, marker) in enumerate(named):
         style = {"color": f"C{index % 10}", "marker": marker, "markersize": 4, "linewidth": 1.3}
         at = curve.n_positive**power
-        handles += ax.plot(at, curve.mean[:, RESUB], "-", label=plain(label), **style)  # type: ignore[arg-type]
+        label = plain(fill(label, _LABEL_WIDTH))
+        handles += ax.plot(at, curve.mean[:, RESUB], "-", label=label, **style)  # type: ignore[arg-type]
         ax.plot(at, curve.mean[:, HOLDOUT], "--", markerfacecolor="white", **style)  # type: ignore[arg-type]
         if lines:
-            _draw_line(ax, curve, power, f"C{index % 10}")
+            _draw_line(ax, curve, min_size, power, f"C{index % 10}")
     handles += [
         Line2D([], [], color=_GUIDE, linestyle="-", label="resubstitution"),
         Line2D([], [], color=_GUIDE, linestyle="--", label="hold-out"),
     ]
-    optima = {curve.population.optimal_auc for curve in curves if curve.population is not None}
-    guides = [ax.axhline(auc, color=_GUIDE, ls=":", lw=1, label="optimum") for auc in optima]
-    ax.legend(
-        handles=handles + guides[:1],
+    if _draw_optima(ax, curves):
+        handles.append(Line2D([], [], color=_GUIDE, linestyle=":", linewidth=1, label="optimum"))
+    legend = ax.legend(
+        handles=handles,
         loc="upper left",
         bbox_to_anchor=(1, 1),
         frameon=False,
         fontsize="small",
     )
+    if is_new:
+        figure = ax.figure.figure
+        inches = legend.get_window_extent().transformed(figure.dpi_scale_trans.inverted())
+        figure.set_figwidth(max(FIGURE_SIZE[0], _PANEL_WIDTH + inches.width))
+        figure.set_figheight(max(FIGURE_SIZE[1], _MARGIN + inches.height))
     equal = all((curve.n_positive == curve.n_negative).all() for curve in curves)
     cases = "training cases per class" if equal else "positive training cases"
     if x == "1/N":
@@ -53,15 +64,37 @@ def plot_curves(
         ax.set_xlim(left=0)
     else:
         ax.set(xlabel=cases.capitalize(), ylabel="AUC", xscale="log")
-        ax.set_xticks(np.unique(np.concatenate([curve.n_positive for curve in curves])))
+        ax.set_xticks(_spaced({size for curve in curves for size in curve.n_positive}, ax))
         ax.xaxis.set(major_formatter=ScalarFormatter(), minor_formatter=NullFormatter())
     if len({curve.source for curve in curves}) == 1:
         ax.set_title(plain(curves[0].source), fontsize="medium")
     return ax
 
 
-def _draw_line(ax: Axes, curve: Curve, power: float, colour: str) -> None:
-    line = fit_line(curve)
+def _draw_optima(ax: Axes, curves: Sequence[Curve]) -> bool:
+    """Where optima differ, each takes the colour of its first curve."""
+    colours: dict[float, str] = {}
+    for index, curve in enumerate(curves):
+        auc = None if curve.population is None else curve.population.optimal_auc
+        if auc is not None and not np.isclose(auc, list(colours)).any():
+            colours[auc] = f"C{index % 10}"
+    for auc, colour in colours.items():
+        ax.axhline(auc, color=colour if len(colours) > 1 else _GUIDE, linestyle=":", linewidth=1)
+    return bool(colours)
+
+
+def _spaced(sizes: set[int], ax: Axes) -> list[int]:
+    """Those of the sizes whose labels do not run together on a log axis."""
+    low, high = ax.get_xlim()
+    least_ratio, ticks = (high / low) ** (1 / _MOST_TICKS), [min(sizes)]
+    for size in sorted(sizes):
+        if size >= least_ratio * ticks[-1]:
+            ticks.append(size)
+    return ticks
+
+
+def _draw_line(ax: Axes, curve: Curve, min_size: int | None, power: float, colour: str) -> None:
+    line = fit_line(curve, min_size)
     if len(line.used) > 1:
         furthest = curve.n_positive[-1] * (1e6 if power < 0 else 4)
         sizes = np.geomspace(curve.n_positive[line.used[0]], furthest, 100)

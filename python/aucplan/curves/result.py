@@ -125,14 +125,21 @@ class SweepResult:
             raise ValueError("Crossovers need a sweep of two classifiers or more.")
         return _frame(crossover(a, b, self._checked(min_size)) for a, b in pairs)
 
-    def plot(self, ax: Axes | None = None, x: str = "1/N", lines: bool = False) -> Axes:
+    def plot(
+        self,
+        ax: Axes | None = None,
+        x: str = "1/N",
+        lines: bool = False,
+        min_size: int | None = None,
+    ) -> Axes:
         """Solid resubstitution and dashed hold-out curves against "1/N" or "N".
 
-        `lines` continues each curve along its line in 1/N.
+        `lines` continues each curve along its line in 1/N, that of `extrapolate(min_size)`.
         """
         from .plot import plot_curves
 
-        return plot_curves(self.curves, ax, checks.one_of("x", x, ["1/N", "N"]), lines)
+        x = checks.one_of("x", x, ["1/N", "N"])
+        return plot_curves(self.curves, ax, x, lines, min_size=self._checked(min_size))
 
     @property
     def notes(self) -> list[str]:
