@@ -174,3 +174,12 @@ def test_several_labels_can_be_positive():
     assert dial.evaluate(X[mild], grades[mild]).auc == dial.evaluate(X[mild], y[mild]).auc
     with pytest.raises(ValueError, match="trained on the labels False and True"):
         ap.output_threshold(one_node(), X, grades, positive=0)
+
+
+def test_true_and_false_are_ambiguous_where_the_positive_label_is_zero():
+    dial = ap.output_threshold(one_node(classes=[0, 1]), X, y.astype(int), positive=0)
+    with pytest.raises(ValueError, match="positive label is 0"):
+        dial.evaluate(X_test, ~y_test)
+    expected = dial.evaluate(X_test, y_test.astype(int)).auc
+    assert dial.evaluate(X_test, ~y_test, positive=True).auc == expected > 0.5
+    assert ap.output_threshold(one_node(), X, y, positive=False).evaluate(X_test, y_test).auc > 0.5

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 import aucplan as ap
@@ -43,3 +44,13 @@ def test_options_are_checked():
         ap.search_topology(X, y, shapes=[])
     with pytest.raises(ValueError, match="at least 1"):
         ap.search_topology(X, y, shapes=[(4, 0)])
+
+
+def test_unseeded_shapes_meet_the_same_validation_cases():
+    unseeded = ap.MLP(epochs=5, validation_fraction=0.25, random_state=None)
+    assert ap.search_topology(X, y, unseeded, [2, 2, 2]).table().validation_error.nunique() == 1
+
+
+def test_rows_that_pair_differently_by_index_are_refused():
+    with pytest.raises(ValueError, match="different indexes"):
+        ap.search_topology(pd.DataFrame(X), pd.Series(y)[::-1], QUICK, [2])

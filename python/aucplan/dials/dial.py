@@ -137,6 +137,11 @@ class Dial:
     def _positive_among(self, y: ArrayLike) -> object:
         """Test cases may lack some of several positive labels, or come marked True and False."""
         labels = np.asarray(y)
+        if labels.dtype == bool and any(it == 0 and it is not False for it in self.positive):
+            raise ValueError(
+                "The dial's positive label is 0, but y holds True and False. Say which of them "
+                "marks the positive cases with `positive`."
+            )
         found = set(labels.ravel().tolist())
         present = [label for label in self.positive if label in found]
         return present or (True if labels.dtype == bool else self.positive)

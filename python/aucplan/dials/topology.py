@@ -8,12 +8,14 @@ from functools import partial
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import clone
 
 from .. import checks, scheduler
 from ..classifiers.mlp import MLP
 from ..labels import binary_labels
+from ..scores.classes import check_aligned
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -81,6 +83,9 @@ def search_topology(
         raise ValueError("Shapes are judged on validation cases. Give MLP a validation_fraction.")
     if not isinstance(shapes, Iterable) or not (listed := [_shape(shape) for shape in shapes]):
         raise ValueError("shapes must list hidden layers to try, as in [2, 8, (8, 4)].")
+    check_aligned(X=X, y=y)
+    if network.random_state is None:  # one draw, so that all shapes meet the same validation cases
+        network = clone(network).set_params(random_state=np.random.RandomState())
     labels = y if positive is None else binary_labels(y, positive)
     tasks = [partial(fit_shape, network, shape, X, labels) for shape in listed]
     return TopologySearch(tuple(scheduler.run(tasks, n_jobs=n_jobs, description="Topologies")))
