@@ -198,3 +198,19 @@ def test_binormal_areas_are_near_mann_whitney_and_degenerate_ones_are_counted():
 def test_bad_input(options, error, message):
     with pytest.raises(error, match=message):
         ap.sweep(**{"sources": ap.populations.xor(), "classifiers": ap.LDA(), **options})
+
+
+def test_sizes_that_whole_patients_cannot_give_are_refused():
+    X, y = ap.populations.equal_covariance(2).sample(100)
+    data = ap.Dataset(X, y, groups=np.arange(200) // 25)
+    assert ap.sweep(data, ap.LDA(), **SMALL).table().n_positive.tolist() == [20, 30, 40, 60, 80]
+    for size in (10, 99):
+        with pytest.raises(ValueError, match="25 each, which allows 25 to 75"):
+            ap.sweep(data, ap.LDA(), size)
+
+
+def test_a_network_with_validation_learns_from_one_patient_in_each_class():
+    X, y = ap.populations.overlapping_gaussians(2).sample(100)
+    data = ap.Dataset(X, y, groups=np.arange(200) // 50)
+    network = ap.MLP((4,), 20, 0.3, validation_fraction=0.3)
+    assert ap.sweep(data, network, 50, **SMALL).replicates().holdout_auc.min() > 0.95

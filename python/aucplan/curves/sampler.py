@@ -19,6 +19,7 @@ Size = tuple[int, int]  # negatives and positives, the engine's order
 _POPULATION_SIZES = (20, 40, 100, 200, 400, 800)
 _TABLE_SHARES = (0.1, 0.15, 0.2, 0.3, 0.4, 0.6, 0.8)
 _LEAST_CASES = 2  # in a class, to train on
+_LEEWAY = 0.8  # by which a size may be off, where keeping a patient on each side changes it
 _BUILDING = threading.Lock()
 
 
@@ -91,14 +92,14 @@ def sampler(
         defaults = sorted({int(share * most + 1e-9) for share in _TABLE_SHARES})
     pairs = [(round(ratio * size), size) for size in sizes or defaults]
     if sizes is None:
-        pairs = [pair for pair in pairs if _fault(pair, counts) is None]
+        pairs = [pair for pair in pairs if _fault(pair, counts, origin) is None]
         if not pairs:
             raise ValueError(
                 f"{name} has {counts[1]:,} positive and {counts[0]:,} negative cases, "
                 "too few for the default sizes. Give sizes, or add cases."
             )
     for pair in pairs:
-        if fault := _fault(pair, counts):
+        if fault := _fault(pair, counts, origin):
             raise ValueError(f"In {name}, size {pair[1]:,} {fault}")
     return Sampler(name, origin, counts, tuple(pairs), seed, select)
 
@@ -118,7 +119,7 @@ def table_counts(data: Dataset) -> Size:
     return int(np.count_nonzero(~data.y)), int(np.count_nonzero(data.y))
 
 
-def _fault(size: Size, counts: Size) -> str | None:
+def _fault(size: Size, counts: Size, origin: Population | Dataset) -> str | None:
     for label, index in (("positive", 1), ("negative", 0)):
         if size[index] < _LEAST_CASES:
             return f"trains on {size[index]} {label} cases, but a class needs {_LEAST_CASES}."
@@ -127,4 +128,12 @@ def _fault(size: Size, counts: Size) -> str | None:
                 f"trains on {size[index]:,} {label} cases, which leaves none of the pool's "
                 f"{counts[index]:,} to hold out. Use smaller sizes or a larger pool."
             )
+        if not isinstance(origin, Population) and origin.groups is not None:
+            each = counts[index] / len(np.unique(origin.groups[origin.y == index]))
+            low, high = _LEEWAY * each, (counts[index] - each) / _LEEWAY
+            if not low <= size[index] <= high:
+                return (
+                    f"trains on {size[index]:,} {label} cases, but patients stay whole and have "
+                    f"{each:.3g} each, which allows {each:,.0f} to {counts[index] - each:,.0f}."
+                )
     return None

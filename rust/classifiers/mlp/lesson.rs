@@ -27,8 +27,14 @@ impl<'a> Lesson<'a> {
             let sizes = counts.map(|count| count.saturating_sub(aside(count)).max(1));
             let mut random = stream(seed, Purpose::Validation, &[]);
             let split = Partition::new(&pool.subset(training), sizes, &mut random);
-            parts = [split.training(), split.held_out()].map(|part| {
-                [0, 1].map(|c| part[c].iter().map(|&at| training[c][at as usize]).collect())
+            let sides = [split.training(), split.held_out()];
+            // A class of one case or one patient cannot be divided, so it serves on both sides.
+            let is_whole = [0, 1].map(|c| sides.iter().any(|side| side[c].is_empty()));
+            parts = sides.map(|side| {
+                [0, 1].map(|c| match is_whole[c] {
+                    true => training[c].to_vec(),
+                    false => side[c].iter().map(|&at| training[c][at as usize]).collect(),
+                })
             });
         }
         let balanced = counts.map(|count| (counts[0] + counts[1]) as f64 / (2 * count) as f64);
