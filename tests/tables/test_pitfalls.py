@@ -142,3 +142,41 @@ def test_roc_leaves_out_cases_with_no_score_only_when_asked(save, capsys):
         expected.interval().low,
     )
     assert "4 cases with no score, 2 of them positive" in err and "19 patients" in err
+
+
+def test_ditto_marks_do_not_swallow_rows(save):
+    rows = [
+        f"{size},{chr(34) if row in (5, 9) else 'ok'},{Y[row]}" for row, size in enumerate(SIZE)
+    ]
+    with pytest.raises(ValueError, match='Row 7, column "note" opens a quotation mark'):
+        read_table(save("\n".join(["size,note,y", *rows])), "y")
+    prose = FRAME.assign(note="seen twice,\nsmall, round").to_csv(index=False)
+    assert len(read_table(save(prose), "y").y) == N
+
+
+def test_a_file_cut_off_after_a_label_gains_no_case(save):
+    with pytest.raises(ValueError, match="Row 62 has 1 field"):
+        read_table(save(FRAME[["y", "size"]].to_csv(index=False) + "1"), "y")
+
+
+def test_a_table_sorted_by_its_first_feature_keeps_it():
+    frame = pd.DataFrame({"age_days": 14_000 + np.arange(N) ** 2, "size": SIZE, "y": Y})
+    assert Dataset(frame, "y").feature_names == ["age_days", "size"]
+
+
+def test_a_patient_named_only_in_their_first_row_stops():
+    frame = FRAME.assign(y=Y[:20].repeat(3), patient=np.where(np.arange(N) % 3, np.nan, PATIENTS))
+    with pytest.raises(ValueError, match="first row only"):
+        Dataset(frame, "y").check_leaks()
+    Dataset(frame.ffill(), "y", groups="patient").check_leaks()
+    controls_have_none = np.where(np.arange(N) < 30, np.arange(N) * 7, np.nan)
+    Dataset(frame.assign(y=np.arange(N) < 30, patient=controls_have_none), "y").check_leaks()
+
+
+def test_groups_that_split_a_patient_stop():
+    rows = np.arange(N)
+    frame = FRAME.assign(patient=rows // 4, lesion=rows // 2, site=rows // 20)
+    with pytest.raises(ValueError, match=r"15 patients.*--groups patient"):
+        Dataset(frame, "y", groups="lesion").check_leaks()
+    for groups in ("patient", "site"):
+        Dataset(frame, "y", groups=groups).check_leaks()

@@ -131,11 +131,16 @@ class Dataset:
     def check_leaks(self) -> None:
         """Raises ValueError on what would silently inflate the AUC, with the option that cures it.
 
-        That is an identifier that repeats, with no groups that join any rows, or a column that
+        That is an identifier that repeats, with no groups that join its rows, or a column that
         alone gives the label away. Arrays have no such columns, and always pass.
         """
-        if self.groups is None or self.groups.max() + 1 == len(self.y):
-            for identifier in self._features.identifiers:
+        groups = self.groups
+        for identifier in self._features.identifiers:
+            if (
+                groups is None
+                or groups.max() + 1 == len(groups)
+                or leaks.splits_patients(identifier, groups)
+            ):
                 leaks.check_identifier(identifier, self.y)
         if not self._features.unvouched:
             return

@@ -17,6 +17,7 @@ from . import limits
 from .header import Row
 from .layout import align, decimal_marks, find_layout, ragged_error, split
 from .names import Names
+from .numerals import readings
 from .table import MISSING, Table, columns_of
 from .wording import option
 
@@ -69,6 +70,7 @@ def read_delimited(
         table = Table.of(columns, names + [""] * (width - len(names)), header.body + 1)
         separators = _count(data, separator) - "".join(head[:skipped]).count(separator)
         if separator == " " or has_quotes or separators != (width - 1) * len(table.rows):
+            _refuse_swallowed_rows(table, separator)
             _refuse_short_rows(table, partial(lines, skipped), separator, names)
     except (UnicodeError, LookupError) as error:
         raise ValueError(
@@ -142,6 +144,20 @@ def _parse(
     return columns_of(frame)
 
 
+def _refuse_swallowed_rows(table: Table, separator: str) -> None:
+    """Two stray quotation marks in a column, such as dittos, make one cell of the rows between."""
+    for column, cells in table.texts.items():
+        for index, cell in enumerate(cells.values):
+            if not isinstance(cell, str) or "\n" not in cell:
+                continue
+            are_rows = cell.count(separator) == cell.count("\n") * (len(table.names) - 1)
+            if are_rows and any(map(readings, cell.replace("\n", separator).split(separator))):
+                raise ValueError(
+                    f"{table.place(cells.first_row(index), column)} opens a quotation mark that "
+                    "takes in the rows below it. Remove the mark."
+                )
+
+
 def _refuse_short_rows(
     table: Table, body: Callable[[], Iterable[str]], separator: str, names: Row
 ) -> None:
@@ -162,5 +178,6 @@ def _refuse_short_rows(
             for row, _ in split([lines[index]], separator)
         }
     for index, row in fields.items():
-        if 1 < len(row) < width and any(row):  # a lone cell is a footnote
+        is_footnote = len(row) == 1 and not readings(row[0])
+        if len(row) < width and any(row) and not is_footnote:
             raise ragged_error(table.rows[index], len(row), width)

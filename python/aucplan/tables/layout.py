@@ -8,6 +8,7 @@ from itertools import islice, zip_longest
 
 from .header import Header, Row, find_header
 from .numerals import is_ambiguous, marks_shown, readings
+from .wording import counted
 
 # Of two that fit equally well the earlier wins: commas and spaces also occur inside cells.
 _SEPARATORS = "\t;|, "
@@ -91,8 +92,8 @@ def _has_row_names(body: list[Row], width: int, separator: str) -> bool:
 
 def ragged_error(row: int, fields: int, expected: int) -> ValueError:
     return ValueError(
-        f"Row {row} has {fields} fields where the table has {expected} columns, so its values "
-        "cannot be placed. Give each column a field, and quote any that holds the separator."
+        f"Row {row} has {counted(fields, 'field')} where the table has {expected} columns, so its "
+        "values cannot be placed. Give each column a field, and quote any that holds the separator."
     )
 
 

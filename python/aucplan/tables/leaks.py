@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from ..labels import group_codes
 from .outcomes import identifier_text, patient_key
+from .screening import names_a_patient
 from .table import Cells
 from .wording import counted, option, quoted
 
@@ -49,6 +50,9 @@ def find_repeats(identifier: Identifier, y: NDArray[np.bool_]) -> tuple[str, str
     """A sentence on how the identifier repeats, and the `groups` that would join those rows."""
     name, cells = identifier.name, identifier.cells
     is_known = cells.codes >= 0
+    if identifier.is_certain and _heads_its_rows(cells, y):
+        gaps = f"The column {quoted(name)} seems to name each patient in their first row only"
+        return f"{gaps}, and needs filling down.", name
     codes, y = cells.codes[is_known], y[is_known]
     texts = [identifier_text(value) for value in cells.values]
     n = len(codes)
@@ -84,6 +88,27 @@ def find_repeats(identifier: Identifier, y: NDArray[np.bool_]) -> tuple[str, str
         f"{counted(len(sizes), 'patient')}, and {quoted(stem and stem[1])} has {sizes.max():,}."
     )
     return evidence, f"{name}:{pattern}" if pattern else name
+
+
+def splits_patients(identifier: Identifier, groups: NDArray[np.int64]) -> bool:
+    """True if the groups are parts of this column's patients, such as their lesions."""
+    codes, count = identifier.cells.codes, groups.max() + 1
+    if not names_a_patient(identifier.name) or len(identifier.cells.values) >= count:
+        return False
+    patient_of = np.empty(count, np.intp)
+    patient_of[groups] = codes
+    return bool((codes >= 0).all() and (patient_of[groups] == codes).all())
+
+
+def _heads_its_rows(cells: Cells, y: NDArray[np.bool_]) -> bool:
+    """True if each value stands once, above a few empty cells that share its label."""
+    is_known = cells.codes >= 0
+    if is_known.all() or not is_known[0] or cells.counts.max() > 1:
+        return False
+    patients = is_known.cumsum() - 1
+    sizes = np.bincount(patients)
+    are_many = 4 * int(np.count_nonzero(sizes > 1)) >= len(sizes) >= _FEWEST_PATIENTS
+    return are_many and _share_labels(patients, y)
 
 
 def _stems(texts: list[str]) -> Iterator[tuple[str, list[str]]]:

@@ -57,6 +57,8 @@ _SETTING = re.compile(
 )
 _ROW_NUMBER = re.compile(r"#|no|nr|s no|index|idx|row|row ?(names?|number|no)|serial( no| number)?")
 _DATE_NAME = re.compile(r"(.* )?(date|dob|datum|timestamp)( .*)?")
+_QUANTITY_NAME = re.compile(r"(.* )?(age|days|size|volume|weight|score)( .*)?")
+_PATIENT_NAME = re.compile(r"(pat|patient|subj|subject|participant) ?(id|no|nr|number)?|mrn")
 _TEXT_NAME = re.compile(r"(.* )?(notes?|comments?|remarks?)")
 # Part of every name above. Most of a wide table's names lack it, and need no closer look.
 _SUSPECT_NAME = re.compile(
@@ -83,6 +85,8 @@ def classify(table: Table, columns: Sequence[int]) -> dict[int, Kind]:
             kinds[column] = Kind.UNNAMED
         elif cells is not None:
             kinds[column] = _classify_cells(cells, words, column in table.categorical)
+        elif (is_counting[column] or column == 0) and _is_quantity(name):
+            continue  # a table may be sorted by it
         elif is_counting[column]:
             kinds[column] = Kind.IDENTIFIER if _is_identifier_name(words) else Kind.ROW_NUMBER
         elif words or column == 0:
@@ -96,6 +100,14 @@ def _words(name: str) -> str:
 
 def names_a_setting(name: str) -> bool:
     return _SETTING.fullmatch(_words(name)) is not None
+
+
+def names_a_patient(name: str) -> bool:
+    return _PATIENT_NAME.fullmatch(_words(name)) is not None
+
+
+def _is_quantity(name: str) -> bool:
+    return bool(_QUANTITY_NAME.fullmatch(_words(name))) and not _is_identifier_name(_words(name))
 
 
 def _is_identifier_name(words: str) -> bool:
