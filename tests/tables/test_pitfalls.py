@@ -180,3 +180,15 @@ def test_groups_that_split_a_patient_stop():
         Dataset(frame, "y", groups="lesion").check_leaks()
     for groups in ("patient", "site"):
         Dataset(frame, "y", groups=groups).check_leaks()
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "features"),
+    [
+        ("n", range(1, N + 1), ["size"]),
+        ("Scan date", 45_000 + PATIENTS, ["size"]),
+        ("platelets", PATIENTS, ["size", "platelets"]),
+    ],
+)
+def test_numbers_stored_as_text_are_screened_as_numbers(name, values, features):
+    assert with_column(name, list(map(str, values))).feature_names == features

@@ -85,12 +85,13 @@ def classify(table: Table, columns: Sequence[int]) -> dict[int, Kind]:
             kinds[column] = Kind.UNNAMED
         elif cells is not None:
             kinds[column] = _classify_cells(cells, words, column in table.categorical)
-        elif (is_counting[column] or column == 0) and _is_quantity(name):
-            continue  # a table may be sorted by it
-        elif is_counting[column]:
-            kinds[column] = Kind.IDENTIFIER if _is_identifier_name(words) else Kind.ROW_NUMBER
-        elif words or column == 0:
-            kinds[column] = _classify_numbers(table, column, words)
+            if kinds[column] is Kind.NUMBER and all(str(it).isdecimal() for it in cells.values):
+                values = cells.spread(list(map(float, cells.values)), np.nan)  # stored as text
+                counts = _is_counting(values[None])[0]
+                kinds[column] = _classify_numbers(table, column, values, words, counts)
+        elif words or column == 0 or is_counting[column]:
+            values = table.numbers[column]
+            kinds[column] = _classify_numbers(table, column, values, words, is_counting[column])
     return kinds
 
 
@@ -132,8 +133,13 @@ def _is_counting(numbers: NDArray[np.float64]) -> NDArray[np.bool_]:
     return is_counting & is_whole
 
 
-def _classify_numbers(table: Table, column: int, words: str) -> Kind:
-    values = table.numbers[column]
+def _classify_numbers(
+    table: Table, column: int, values: NDArray[np.float64], words: str, is_counting: bool
+) -> Kind:
+    if (is_counting or column == 0) and _is_quantity(table.names[column]):
+        return Kind.NUMBER  # a table may be sorted by it
+    if is_counting:
+        return Kind.IDENTIFIER if _is_identifier_name(words) else Kind.ROW_NUMBER
     values = values[np.isfinite(values)]
     if _SURELY_IDENTIFIER.fullmatch(words):
         return Kind.IDENTIFIER
