@@ -120,6 +120,7 @@ def test_another_scikit_learn_is_a_change(is_refitted, monkeypatch):
 def test_another_process_gets_the_same_keys(script, tmp_path):
     main, helping = SOURCE.split("# helpers")
     (tmp_path / "helpers.py").write_text(helping)
-    source = f"{main}import aucplan as ap\n{SWEEP}\nprint(len(CALLS))"
-    # Each run makes one first fit, as a check.
-    assert [script(source).communicate() for _ in range(2)] == [("2\n", ""), ("1\n", "")]
+    sweep = SWEEP.replace("10, 1, 1", "10, 1, 3")
+    source = f"{main}import aucplan as ap\n{sweep}\nprint(len(CALLS))"
+    # Each run makes one first fit, as a check, and the second repeats one stored fit.
+    assert [script(source).communicate() for _ in range(2)] == [("4\n", ""), ("2\n", "")]

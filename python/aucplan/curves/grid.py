@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from .. import scheduler
 from ..classifiers.base import Floats
-from . import memory
+from . import memory, recheck
 from .learners import EngineLearner, Learner, Trials
 from .sampler import Sampler
 
@@ -113,10 +113,25 @@ def fill(
             holds_gil=holds_gil,
             save=None if store is None else store.commit,
         )
+        trusted = set()
         with closing(arrivals):
             for index, aucs in arrivals:
                 if aucs is not None:
-                    keep(*plan[index], aucs)
+                    grid, task = plan[index]
+                    if grid.name not in trusted:
+                        _require_agreement(grid.name, task, aucs)
+                        trusted.add(grid.name)
+                    keep(grid, task, aucs)
+
+
+def _require_agreement(name: str, task: Task, aucs: Floats) -> None:
+    size, trial = task.sampler.sizes[task.size_indices[0]], task.trials[0].tolist()
+    if recheck.differs(task.learner, task.sampler, size, trial, aucs[0, 0]):
+        raise ValueError(
+            f"{name} gives other results on a worker than in this process. Workers import your "
+            "modules afresh, so they miss a variable that was set since, and see a file that was "
+            "edited since. Make such settings parameters of the estimator, or use n_jobs=1."
+        )
 
 
 def _plan(grids: Sequence[Grid], n_jobs: int) -> tuple[list[tuple[Grid, Task]], int | None]:

@@ -45,6 +45,7 @@ def resume(
         found = _read(store, [(grid.keys, grid.aucs) for grid in grids])
         for grid, present in zip(grids, found, strict=True):
             grid.done[:] = present.all(axis=3)
+            _require_agreement(grid, store)
             grid.wanted = np.flatnonzero(~present.all(axis=(0, 1, 2))).tolist() or grid.wanted
         if side_job is None:
             store.add_design({"aucplan": _core.__version__, "grids": [_design(g) for g in grids]})
@@ -52,6 +53,20 @@ def resume(
                 fits = sum(present.size for present in found)
                 _log.info(f"{reused:,} of {fits:,} fits are already in {store.path}.")
         fill(grids, n_jobs, side_job or "Sweeping", store)
+
+
+def _require_agreement(grid: Grid, store: Store) -> None:
+    from .recheck import differs
+
+    if not grid.done.any():
+        return
+    row, *trial = map(int, np.unravel_index(grid.done.argmax(), grid.done.shape))
+    if differs(grid.learner, grid.sampler, grid.sampler.sizes[row], trial, grid.aucs[row, *trial]):
+        raise ValueError(
+            f"{grid.name} no longer gives the results that {store.path} holds for it. Something "
+            "besides its parameters has changed, such as a file or an environment variable that "
+            "it reads. Change that back, or use a new store. This one was left as it is."
+        )
 
 
 def load_sweep(path: FilePath, run: int = -1) -> SweepResult:

@@ -40,7 +40,7 @@ class _Pool(ProcessPoolExecutor):
             initargs=[os.getpid()],
             env=_ONE_THREAD,
         )
-        self._setting = count, sys.path.copy()
+        self._setting = count, _inherited()
         self._specs: dict[str, Any] = {}
 
     def note_modules(self) -> None:
@@ -50,7 +50,12 @@ class _Pool(ProcessPoolExecutor):
         """False also once a module has been reloaded, as the workers would run its old code."""
         specs = _module_specs()
         unchanged = all(specs.get(name) is spec for name, spec in self._specs.items())
-        return unchanged and self._setting == (count, sys.path)
+        return unchanged and self._setting == (count, _inherited())
+
+
+def _inherited() -> tuple[Any, ...]:
+    """What a worker takes from its parent when it starts, and never again."""
+    return sys.path.copy(), dict(os.environ), Path.cwd()
 
 
 def _module_specs() -> dict[str, Any]:
