@@ -119,3 +119,33 @@ def test_results_never_replace_the_table(sweep, tmp_path):
     table = '[table]\npath = "out/table.csv"\nlabel = "diagnosis"\npositive = "malignant"'
     status, _, err = sweep(STUDY + table)
     assert status == 2 and "would replace your table" in err
+
+
+@pytest.mark.parametrize("name", ["table.csv", "replicates.csv"])
+def test_other_peoples_files_are_neither_replaced_nor_removed(sweep, tmp_path, name):
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out" / name).write_text("source,assay\nserum,1.5\n")
+    status, _, err = sweep(STUDY)
+    assert status == 2 and "would replace your table" in err
+    assert [path.name for path in (tmp_path / "out").iterdir()] == [name]
+
+
+def test_an_export_keeps_what_describes_its_fits_and_nothing_else(sweep, cli, tmp_path):
+    folder, sizes = tmp_path / "out", "[5, 10, 20, 30]\nmin_size = 20"
+    assert sweep(STUDY.replace("[10, 20]", sizes) + '[[classifier]]\nkind = "qda"')[0] == 0
+    limits = (folder / "extrapolation.csv").read_text()
+    assert cli("sweep", folder, "-o", folder, "--replicates")[0] == 0
+    assert (folder / "extrapolation.csv").read_text() == limits
+    ap.sweep(ap.populations.xor(), ap.LDA(), [10, 20], 2, 2, 40, store=tmp_path / "other.db")
+    assert cli("sweep", tmp_path / "other.db", "-o", folder)[0] == 0
+    assert {path.name for path in folder.glob("*.csv")} == {"table.csv", "extrapolation.csv"}
+
+
+def test_the_figure_draws_the_lines_of_the_table(cli, tmp_path):
+    drawn = []
+    for min_size in (5, 20):
+        study = STUDY.replace("[10, 20]", f"[5, 10, 20, 30]\nmin_size = {min_size}")
+        (tmp_path / "study.toml").write_text(study)
+        assert cli("sweep", tmp_path / "study.toml", "-o", tmp_path)[0] == 0
+        drawn.append([(tmp_path / f"{it}.svg").read_text() for it in ("curves", "extrapolation")])
+    assert drawn[0][0] == drawn[1][0] and drawn[0][1] != drawn[1][1]

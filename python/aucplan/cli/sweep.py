@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
-from ..files import write_csv, write_text
+from ..files import csv_text, write_csv, write_text
 from .output import json_text, print_table
 from .run_options import RunOptions
 
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 _Flag = Annotated[bool, Parameter(negative=())]
 _TABLES = ("table", "extrapolation", "crossovers", "intervals", "replicates")
+_HEADERS = (b"source,classifier,epochs,", b"source,leader,")  # how those tables start
 _MOST_ROWS = 40  # of the table on stdout
 
 
@@ -47,20 +48,31 @@ def sweep(
 
     if output.exists() and not output.is_dir():
         raise ValueError(f"-o must be a folder, but {output} is a file.")
+    paths = {name: output / f"{name}.csv" for name in _TABLES}
+    for path in paths.values():
+        if path.exists() and not _is_result(path):
+            raise _would_replace(path)
     if is_store(study):
         from ..curves.resume import load_sweep
 
-        result = load_sweep(study)
+        result, min_size = load_sweep(study), None
         tables = _summaries(result, None)
+        # If the folder shows these very fits, its files know more: intervals, and `min_size`.
+        shown = paths["table"].read_bytes() if paths["table"].exists() else None
+        is_current = shown == csv_text(tables["table"]).encode()
     else:
-        result, tables = _run(study, output, run or RunOptions())
+        result, tables, min_size = _run(study, output, run or RunOptions())
+        is_current = False
     written = tables | ({"replicates": result.replicates()} if replicates else {})
-    for name in _TABLES:
+    for name, path in paths.items():
+        if is_current and path.exists():
+            continue
         if name in written:
-            write_csv(output / f"{name}.csv", written[name])
-        elif not is_store(study):
-            (output / f"{name}.csv").unlink(missing_ok=True)  # it would describe an earlier study
-    _draw(result, output)
+            write_csv(path, written[name])
+        else:
+            path.unlink(missing_ok=True)  # it would describe an earlier study
+    if not (is_current and (output / "curves.png").exists()):
+        _draw(result, output, min_size)
 
     if json:
         records = {name: table.to_dict("records") for name, table in tables.items()}
@@ -70,7 +82,16 @@ def sweep(
         print(*result.notes, f"Tables and figures are in {output}.", sep="\n")
 
 
-def _run(study: Path, output: Path, run: RunOptions) -> tuple[SweepResult, Tables]:
+def _is_result(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.readline(100).startswith(_HEADERS)
+
+
+def _would_replace(path: Path) -> ValueError:
+    return ValueError(f"The results would replace your table {path}. Give -o a new folder.")
+
+
+def _run(study: Path, output: Path, run: RunOptions) -> tuple[SweepResult, Tables, int | None]:
     from ..curves.store import FILE_NAME
     from ..curves.study import read_study
     from ..curves.sweep import sweep as run_sweep
@@ -81,7 +102,7 @@ def _run(study: Path, output: Path, run: RunOptions) -> tuple[SweepResult, Table
             print(source.summary(), file=sys.stderr)
     for path in (output / f"{name}.csv" for name in _TABLES):
         if path.exists() and any(path.samefile(file) for file in plan.files):
-            raise ValueError(f"The results would replace your table {path}. Give -o a new folder.")
+            raise _would_replace(path)
     log, handler = logging.getLogger("aucplan"), logging.StreamHandler()
     log.setLevel(logging.INFO)
     log.addHandler(handler)
@@ -97,7 +118,7 @@ def _run(study: Path, output: Path, run: RunOptions) -> tuple[SweepResult, Table
         raise
     finally:
         log.removeHandler(handler)
-    return result, tables
+    return result, tables, plan.min_size
 
 
 def _summaries(result: SweepResult, min_size: int | None) -> Tables:
@@ -124,7 +145,7 @@ def _show(tables: Tables) -> None:
             print()
 
 
-def _draw(result: SweepResult, folder: Path) -> None:
+def _draw(result: SweepResult, folder: Path, min_size: int | None) -> None:
     """A panel for each source, against 1/N in one figure and N in another."""
     from ..curves.plot import plot_curves
     from ..report.page import new_figure, svg
@@ -134,6 +155,7 @@ def _draw(result: SweepResult, folder: Path) -> None:
         figure = new_figure((8, 4 * len(sources)))
         for row, source in enumerate(sources, 1):
             curves = [curve for curve in result.curves if curve.source == source]
-            plot_curves(curves, figure.add_subplot(len(sources), 1, row), x, lines=x == "1/N")
+            ax = figure.add_subplot(len(sources), 1, row)
+            plot_curves(curves, ax, x, lines=x == "1/N", min_size=min_size)
         write_text(folder / f"{stem}.svg", svg(figure))
         figure.savefig(folder / f"{stem}.png", dpi=150)
