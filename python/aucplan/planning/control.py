@@ -11,7 +11,7 @@ from ..curves.halves import patient_counts
 from ..tables.dataset import Dataset
 from .candidates import Candidate, training_size
 
-_TOGETHER = 10  # shuffles, each of which lays out its own copy of the table
+_VALUES_AT_ONCE = 5_000_000  # each shuffle lays out its own copy of the table
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,9 +39,9 @@ def control(
         sampler = replace(candidate.sampler, origin=table, pool=counts, sizes=sizes)
         return Grid(sampler, candidate.name, candidate.learner, 1, splits)
 
-    means = []
-    for first in range(0, shuffles, _TOGETHER):
-        grids = [grid(shuffle) for shuffle in range(first, min(first + _TOGETHER, shuffles))]
+    means, together = [], max(_VALUES_AT_ONCE // data.X.size, 1)
+    for first in range(0, shuffles, together):
+        grids = [grid(shuffle) for shuffle in range(first, min(first + together, shuffles))]
         fill(grids, n_jobs, "Shuffling labels")
         means += [mean_of_present(it.aucs[..., HOLDOUT].ravel(), 0) for it in grids]
     aucs = np.array(means)
