@@ -56,6 +56,15 @@ def test_workers_that_see_another_module_store_nothing(tmp_path, monkeypatch, st
     del sys.modules["cutting"]
 
 
+def test_intervals_are_of_the_estimator_as_it_was_swept(table, monkeypatch):
+    monkeypatch.setattr("aucplan.curves.halves.HALVINGS", 3)
+    model = GaussianNB()
+    result = ap.sweep(table, model, 20, 1, 4, n_jobs=1)
+    before = result.intervals(n_jobs=1)
+    model.set_params(var_smoothing=1e6)
+    assert result.intervals(n_jobs=1).equals(before)
+
+
 def test_workers_follow_the_environment_and_the_folder(tmp_path, monkeypatch):
     def seen():
         tasks = [lambda: (os.getenv("KEPT"), Path.cwd())] * 2

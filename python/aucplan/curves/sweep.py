@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
+from sklearn.base import BaseEstimator, clone
+
 from .. import checks, limits, scheduler
 from ..files import FilePath
 from ..populations import Population
@@ -51,7 +53,7 @@ def sweep(
         measure: "mann-whitney", or "binormal" for the maximum-likelihood Az.
     """
     origins = by_name("sources", sources, _source_name)
-    estimators = by_name("classifiers", classifiers, classifier_name)
+    estimators = own_classifiers(classifiers)
     experiments = checks.whole_number("experiments", experiments)
     partitions = checks.whole_number("partitions", partitions)
     size_list = _ascending("sizes", sizes, limits.POOL_VALUES)
@@ -99,6 +101,12 @@ def _curves(grid: Grid) -> list[Curve]:
     recipe = (source, way) if population is None else None
     names = source.name, grid.name
     return by_checkpoint(names, way.epochs, source.sizes, grid.aucs, population, recipe)
+
+
+def own_classifiers(given: Any) -> dict[str, Any]:
+    """Copies by name, since a result fits them again, by when the user may have changed theirs."""
+    found = by_name("classifiers", given, classifier_name)
+    return {name: clone(it) if isinstance(it, BaseEstimator) else it for name, it in found.items()}
 
 
 def by_name(what: str, given: Any, name_of: Callable[[Any], str]) -> dict[str, Any]:
