@@ -57,7 +57,7 @@ pub fn fill<S: Simd>(
     if references.len() > MOST_REFERENCES {
         return false;
     }
-    let n_buckets = (references.len() / 2 + 8).min(MOST_BUCKETS);
+    let n_buckets = (references.len() / 3 + 8).min(MOST_BUCKETS);
     let Some(map) = sample.smooth_bulk().and_then(|bulk| Map::new(bulk, n_buckets)) else {
         return false;
     };

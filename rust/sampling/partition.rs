@@ -1,5 +1,7 @@
 //! Divides a pool into training and held-out cases, without replacement.
 
+use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd_macros::simd;
 use rand::RngExt;
 use rand::seq::index;
 
@@ -39,13 +41,18 @@ impl Partition {
         let by_patient = pool.strata().map(|strata| draw_patients(strata, counts, sizes, random));
         for (class, shuffle) in self.0.iter_mut().enumerate() {
             let (count, size) = (counts[class], sizes[class]);
-            shuffle.reset(count);
+            dispatch!(Level::new(), simd => reset(simd, shuffle, count));
             shuffle.front_trains = by_patient.is_some() || 2 * size <= count;
             match &by_patient {
                 Some(cases) => shuffle.swaps.extend(&cases[class]),
                 None => {
-                    let steps = 0..size.min(count - size);
-                    shuffle.swaps.extend(steps.map(|i| (i + below(random, count - i)) as u32));
+                    // A copy of the stream can stay in registers.
+                    let mut local = random.clone();
+                    shuffle.swaps.resize(size.min(count - size), 0);
+                    for (i, other) in shuffle.swaps.iter_mut().enumerate() {
+                        *other = (i + below(&mut local, count - i)) as u32;
+                    }
+                    *random = local;
                 }
             }
             replay(&shuffle.swaps, &mut shuffle.order);
@@ -70,16 +77,17 @@ impl Partition {
 }
 
 impl Shuffle {
-    fn reset(&mut self, count: usize) {
-        self.order.clear();
-        self.order.extend(0..count as u32);
-        self.swaps.clear();
-    }
-
     fn sides(&self) -> [&[u32]; 2] {
         let (front, back) = self.order.split_at(self.swaps.len());
         if self.front_trains { [front, back] } else { [back, front] }
     }
+}
+
+#[simd]
+fn reset<S: Simd>(_: S, shuffle: &mut Shuffle, count: usize) {
+    shuffle.order.resize(count, 0);
+    shuffle.order.iter_mut().zip(0..).for_each(|(place, case)| *place = case);
+    shuffle.swaps.clear();
 }
 
 fn replay<T>(swaps: &[u32], values: &mut [T]) {
