@@ -93,14 +93,16 @@ def fit_preprocessing(
     cases: NDArray[np.float64], labels: NDArray[np.bool_], select: int | None
 ) -> tuple[list[int], list[float]]: ...
 def score_quadric(
-    cases: NDArray[np.float64],
+    cases: NDArray[np.float64 | np.float32],
     centre: NDArray[np.float64],
     bias: float,
     linear: NDArray[np.float64],
     quadratic: NDArray[np.float64],
 ) -> NDArray[np.float64]: ...
 def score_network(
-    cases: NDArray[np.float64], centre: NDArray[np.float64], layers: Sequence[NDArray[np.float64]]
+    cases: NDArray[np.float64 | np.float32],
+    centre: NDArray[np.float64],
+    layers: Sequence[NDArray[np.float64]],
 ) -> NDArray[np.float64]: ...
 
 # Dials

@@ -1,7 +1,9 @@
 //! Single fits and predictions, for the scikit-learn estimators.
 
 use fearless_simd::Level;
-use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods};
+use numpy::{
+    Element, IntoPyArray, PyArray1, PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods,
+};
 use pyo3::exceptions::{PyException, PyValueError};
 use pyo3::prelude::*;
 
@@ -30,6 +32,13 @@ impl From<Failure> for PyErr {
             Failure::Diverged => FitFailure::new_err(()),
         }
     }
+}
+
+/// Cases to score. Widening them here, a few at a time, spares a copy of them all.
+#[derive(FromPyObject)]
+enum Table<'py> {
+    Double(PyReadonlyArray2<'py, f64>),
+    Single(PyReadonlyArray2<'py, f32>),
 }
 
 #[derive(IntoPyObject)]
@@ -96,7 +105,7 @@ fn fit(
 
 #[pyfunction]
 fn score_quadric<'py>(
-    cases: PyReadonlyArray2<'py, f64>,
+    cases: Table<'py>,
     centre: PyReadonlyArray1<f64>,
     bias: f64,
     linear: PyReadonlyArray1<f64>,
@@ -109,7 +118,7 @@ fn score_quadric<'py>(
 /// Each layer has a row per node: its weights, then its bias.
 #[pyfunction]
 fn score_network<'py>(
-    cases: PyReadonlyArray2<'py, f64>,
+    cases: Table<'py>,
     centre: PyReadonlyArray1<f64>,
     layers: Vec<PyReadonlyArray2<f64>>,
 ) -> PyResult<Vector<'py>> {
@@ -122,10 +131,21 @@ fn score_network<'py>(
 
 fn predict<'py>(
     model: &Model,
-    cases: PyReadonlyArray2<'py, f64>,
+    cases: Table<'py>,
     centre: PyReadonlyArray1<f64>,
 ) -> PyResult<Vector<'py>> {
-    let (py, values, centre) = (cases.py(), cases.as_slice()?, centre.as_slice()?);
+    match cases {
+        Table::Double(cases) => predict_from(model, cases, centre.as_slice()?),
+        Table::Single(cases) => predict_from(model, cases, centre.as_slice()?),
+    }
+}
+
+fn predict_from<'py, T: Element + Copy + Into<f64>>(
+    model: &Model,
+    cases: PyReadonlyArray2<'py, T>,
+    centre: &[f64],
+) -> PyResult<Vector<'py>> {
+    let (py, values) = (cases.py(), cases.as_slice()?);
     let cases = Cases { values, by_column: !cases.is_c_contiguous() };
     let scores = detached(py, None, |interrupt| model.predict(cases, centre, interrupt))?;
     let message = "X holds NaN or infinity. Fill in those values, or leave out their cases.";

@@ -12,7 +12,7 @@ use super::model::{Quadric, store, weighted_sum};
 use super::standardise::Standardiser;
 use super::{Failure, dot};
 use crate::interrupt::{Interrupt, Interrupted};
-use crate::sampling::layout::{Strip, TILE, push_tile};
+use crate::sampling::layout::{Strip, TILE, write_tiles};
 use crate::sampling::pool::{Pool, Selection};
 use crate::simd::sigmoid;
 
@@ -85,8 +85,8 @@ impl Problem {
         let (mut tiles, mut signs) = (Vec::with_capacity(count * pool.features()), Vec::new());
         for (class, sign) in [-1.0, 1.0].into_iter().enumerate() {
             for positions in training[class].chunks(TILE) {
-                let cases = positions.iter().map(|&at| pool.case(class, at));
-                push_tile(&mut tiles, cases, &standardiser.mean);
+                let (start, case) = (tiles.len(), |at: usize| pool.case(class, positions[at]));
+                write_tiles(&mut tiles, start, positions.len(), case, &standardiser.mean);
                 signs.push(Strip(from_fn(|lane| if lane < positions.len() { sign } else { 0.0 })));
             }
         }

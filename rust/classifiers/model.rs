@@ -1,10 +1,12 @@
 //! Fitted models, and their log-odds for a tile of cases at a time.
 
+use std::ops::Range;
+
 use fearless_simd::{Level, dispatch, f64x8, prelude::*};
 use fearless_simd_macros::simd;
 
 use crate::interrupt::{Interrupt, Interrupted};
-use crate::sampling::layout::{Strip, TILE, set_tile};
+use crate::sampling::layout::{Strip, TILE, write_tiles};
 use crate::simd::sigmoid;
 
 /// Multiply-adds between two polls for an interrupt.
@@ -37,8 +39,8 @@ pub enum Model {
 
 /// A table in either of NumPy's orders.
 #[derive(Clone, Copy)]
-pub struct Cases<'a> {
-    pub values: &'a [f64],
+pub struct Cases<'a, T> {
+    pub values: &'a [T],
     pub by_column: bool,
 }
 
@@ -76,9 +78,9 @@ impl Model {
     }
 
     /// The scores of cases, which are centred a few tiles at a time. `None` if a value is not finite.
-    pub fn predict(
+    pub fn predict<T: Copy + Into<f64>>(
         &self,
-        cases: Cases,
+        cases: Cases<T>,
         centre: &[f64],
         interrupt: Interrupt,
     ) -> Result<Option<Vec<f64>>, Interrupted> {
@@ -89,14 +91,12 @@ impl Model {
         while all.len() < count {
             interrupt()?;
             let (first, end) = (all.len(), count.min(all.len() + run * TILE));
-            for (tile, at) in tiles.chunks_exact_mut(features).zip((first..end).step_by(TILE)) {
-                cases.set_tile(tile, at, centre);
-            }
+            cases.write_tiles(&mut tiles, first..end, centre);
             self.score(&tiles, end - first, &mut scores, interrupt)?;
             // A value that is not finite leaves a quadric's score so, but a sigmoid hides it.
             let is_finite = match self {
-                Model::Quadric(_) if all_finite(&scores) => true,
-                _ => tiles.iter().all(|strip| all_finite(&strip.0)),
+                Model::Quadric(_) if all_finite([&scores[..]]) => true,
+                _ => all_finite(tiles.iter().map(|strip| &strip.0[..])),
             };
             if !is_finite {
                 return Ok(None);
@@ -107,22 +107,27 @@ impl Model {
     }
 }
 
-impl Cases<'_> {
-    /// Centres the cases from `first` on into a tile. Any lanes left over keep finite values.
-    fn set_tile(self, tile: &mut [Strip], first: usize, centre: &[f64]) {
+impl<T: Copy + Into<f64>> Cases<'_, T> {
+    /// Centres some cases into the first tiles. Lanes left over keep what they held.
+    fn write_tiles(self, tiles: &mut Vec<Strip>, cases: Range<usize>, centre: &[f64]) {
+        let features = centre.len();
         if !self.by_column {
-            let rows = self.values[first * centre.len()..].chunks_exact(centre.len());
-            return set_tile(tile, rows, centre);
+            let case = |at: usize| &self.values[(cases.start + at) * features..];
+            return write_tiles(tiles, 0, cases.len(), case, centre);
         }
-        let columns = self.values.chunks_exact(self.values.len() / centre.len());
-        for ((strip, column), centre) in tile.iter_mut().zip(columns).zip(centre) {
-            strip.0.iter_mut().zip(&column[first..]).for_each(|(z, x)| *z = x - centre);
-        }
+        let columns = self.values.chunks_exact(self.values.len() / features);
+        dispatch!(Level::new(), _ => for (feature, (column, centre)) in columns.zip(centre).enumerate() {
+            let strips = tiles[feature..].iter_mut().step_by(features);
+            for (strip, values) in strips.zip(column[cases.clone()].chunks(TILE)) {
+                strip.0.iter_mut().zip(values).for_each(|(z, &x)| *z = x.into() - centre);
+            }
+        });
     }
 }
 
-fn all_finite(values: &[f64]) -> bool {
-    values.iter().fold(true, |all, x| all & (x.abs() < f64::INFINITY))
+fn all_finite<'a>(runs: impl IntoIterator<Item = &'a [f64]>) -> bool {
+    let count_others = |run: &[f64]| run.iter().filter(|x| !x.is_finite()).count();
+    dispatch!(Level::new(), _ => runs.into_iter().map(count_others).sum::<usize>() == 0)
 }
 
 #[simd]

@@ -3,11 +3,9 @@
 //! Both copies are centred, so that a feature's offset costs no precision. Classifiers are exact
 //! under a shift, so the centre may come from held-out cases without leaking them.
 
-use std::array::from_fn;
 use std::sync::OnceLock;
 
 use fearless_simd::{Level, dispatch, f64x8, prelude::*};
-use fearless_simd_macros::simd;
 
 use super::pool::Pool;
 use crate::classifiers::moments::Rows;
@@ -66,42 +64,40 @@ impl Pool {
         let Layout { centre, tiles, .. } = self.layout();
         let to_tiles = |class: usize| {
             let mut tiles = Vec::with_capacity(self.counts()[class].div_ceil(TILE) * centre.len());
-            for cases in self.values(class).chunks(TILE * centre.len()) {
-                push_tile(&mut tiles, cases.chunks_exact(centre.len()), centre);
-            }
+            let case = |at: usize| self.case(class, at as u32);
+            write_tiles(&mut tiles, 0, self.counts()[class], case, centre);
             tiles
         };
         tiles.get_or_init(|| [0, 1].map(to_tiles))
     }
 }
 
-/// Appends a strip per feature, for the next `TILE` cases less `centre`. Zeros pad the tile.
-pub fn push_tile<'a>(
+/// Writes `count` cases less `centre`, from strip `start` on: tile after tile, each a strip per
+/// feature. The last case is repeated to fill its tile.
+pub fn write_tiles<'a, T: Copy + Into<f64> + 'a>(
     tiles: &mut Vec<Strip>,
-    cases: impl Iterator<Item = &'a [f64]>,
-    centre: &'a [f64],
+    start: usize,
+    count: usize,
+    case: impl Fn(usize) -> &'a [T],
+    centre: &[f64],
 ) {
-    let start = tiles.len();
-    tiles.resize(start + centre.len(), Strip::default());
-    set_tile(&mut tiles[start..], cases, centre);
-}
-
-/// The same, over an existing tile.
-pub fn set_tile<'a>(tile: &mut [Strip], cases: impl Iterator<Item = &'a [f64]>, centre: &'a [f64]) {
-    let mut rows = [centre; TILE];
-    rows.iter_mut().zip(cases).for_each(|(row, case)| *row = case);
-    dispatch!(Level::new(), simd => transpose(simd, &rows, centre, tile));
-}
-
-#[simd]
-fn transpose<S: Simd>(simd: S, cases: &[&[f64]; TILE], centre: &[f64], tile: &mut [Strip]) {
-    let tile = &mut tile[..centre.len()];
-    // Eight cases at a time fill one cache line of each strip.
-    for (at, eight) in cases.as_chunks::<8>().0.iter().enumerate() {
-        let eight: [&[f64]; 8] = from_fn(|lane| &eight[lane][..centre.len()]);
-        for feature in 0..centre.len() {
-            let values = f64x8::load_array(simd, from_fn(|lane| eight[lane][feature]));
-            (values - centre[feature]).store_array(&mut tile[feature].0.as_chunks_mut().0[at]);
+    let features = centre.len();
+    dispatch!(Level::new(), simd => for index in 0..count.div_ceil(TILE) {
+        let start = start + index * features;
+        tiles.resize(tiles.len().max(start + features), Strip::default());
+        let tile = &mut tiles[start..][..features];
+        // Eight cases at a time fill one cache line of each strip.
+        for at in 0..TILE / 8 {
+            let mut cases: [&[T]; 8] = [&[]; 8];
+            for (lane, values) in cases.iter_mut().enumerate() {
+                *values = &case((index * TILE + 8 * at + lane).min(count - 1))[..features];
+            }
+            for feature in 0..features {
+                let mut values = [0.0; 8];
+                values.iter_mut().zip(cases).for_each(|(x, case)| *x = case[feature].into());
+                let centred = f64x8::load_array(simd, values) - centre[feature];
+                centred.store_array(&mut tile[feature].0.as_chunks_mut().0[at]);
+            }
         }
-    }
+    });
 }

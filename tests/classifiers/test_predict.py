@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import expit
 from sklearn.base import clone
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
@@ -24,6 +25,17 @@ def test_a_score_depends_on_neither_layout_nor_neighbours(model, features):
         assert (model.decision_function(same) == scores).all()
     for part in slice(1), slice(7, 40), slice(None, None, -3):
         assert (model.decision_function(X[part]) == scores[part]).all()
+    for single in X.astype("f4"), X.astype("f4", order="F"):
+        assert (
+            model.decision_function(single) == model.decision_function(single.astype("f8"))
+        ).all()
+
+
+def test_probabilities_keep_their_precision_in_both_tails():
+    model = ap.LDA().fit(*ap.populations.equal_covariance(1).sample(50))
+    X = np.r_[-1e6, np.linspace(-300, 300, 101), 1e6][:, np.newaxis]
+    expected = expit(np.outer(model.decision_function(X), [-1, 1]))
+    assert model.predict_proba(X) == pytest.approx(expected, rel=1e-14, abs=0)
 
 
 @pytest.mark.parametrize("order", "CF")

@@ -5,7 +5,6 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import expit
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
@@ -15,6 +14,8 @@ from .. import _core, scheduler
 
 Floats = NDArray[np.float64]
 Spec = dict[str, Any]  # a classifier's settings, as the engine reads them
+
+_SCORED_TYPES = (np.float64, np.float32)
 
 
 class EngineClassifier(ClassifierMixin, BaseEstimator, ABC):
@@ -46,7 +47,7 @@ class EngineClassifier(ClassifierMixin, BaseEstimator, ABC):
         """The log-odds of `classes_[1]`."""
         if not self._is_ready(X):
             check_is_fitted(self, "classes_")
-            X = validate_data(self, X, reset=False, dtype=np.float64, ensure_all_finite=False)
+            X = validate_data(self, X, reset=False, dtype=_SCORED_TYPES, ensure_all_finite=False)
         cases = np.asarray(X)
         return self._score(np.require(cases, requirements="FA" if cases.flags.fnc else "CA"))
 
@@ -54,7 +55,7 @@ class EngineClassifier(ClassifierMixin, BaseEstimator, ABC):
         """Whether X can skip scikit-learn's checks, which take longer than scoring 1,000 cases."""
         return (
             type(X) is np.ndarray
-            and X.dtype == np.float64
+            and X.dtype in _SCORED_TYPES
             and X.size > 0
             and hasattr(self, "classes_")
             and X.shape[1:] == (self.n_features_in_,)
@@ -63,11 +64,17 @@ class EngineClassifier(ClassifierMixin, BaseEstimator, ABC):
 
     def predict_proba(self, X: ArrayLike) -> Floats:
         log_odds = self.decision_function(X)
-        return expit(np.column_stack([-log_odds, log_odds]))
+        against = np.empty((len(log_odds), 2))  # the odds against each class, exact in both tails
+        with np.errstate(over="ignore", divide="ignore"):
+            odds = np.exp(log_odds, out=log_odds)
+            against[:, 0] = odds
+            np.reciprocal(odds, out=against[:, 1])
+        against += 1
+        return np.reciprocal(against, out=against)
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         is_positive = self.decision_function(X) > 0
-        return self.classes_[is_positive.astype(np.intp)]
+        return self.classes_.take(is_positive)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
