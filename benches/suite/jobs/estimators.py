@@ -35,12 +35,11 @@ MODELS = {
 EPOCHS = {(20, 2): 400, (500, 30): 100, (200_000, 20): 2, (2200, 1000): 20}  # by shape
 
 
-def table(cases: int, features: int, correlation: float = 0.2) -> tuple[Any, Any]:
-    """Features of about unit variance, and classes of equal size."""
+def table(cases: int, features: int) -> tuple[Any, Any]:
+    """Features of about unit variance, correlated by 0.2, and classes of equal size."""
     random = np.random.default_rng(0)
     y = random.permutation(cases) % 2
-    X = np.sqrt(1 - correlation) * random.standard_normal((cases, features))
-    X += np.sqrt(correlation) * random.standard_normal((cases, 1))
+    X = 0.9 * random.standard_normal((cases, features)) + 0.45 * random.standard_normal((cases, 1))
     return X + np.outer(y - 0.5, np.resize([1, -1], features)) * np.sqrt(3 / features), y
 
 
@@ -107,15 +106,13 @@ def jobs() -> Iterator[Job]:
     def job(method: str, kind: str, shape: tuple[int, int], tools: Any, tolerance: float) -> Job:
         tools = dict(zip([OURS, "scikit-learn", "FANN"], tools, strict=False))
         name = f"{kind}, {shape[0]:,} x {shape[1]:,}"
-        # On 1,000 correlated features, online training needs hundreds of epochs to catch up.
-        correlation = 0 if kind.startswith("MLP") else 0.2
-        return Job(method, name, partial(table, *shape, correlation), tools, tolerance)
+        return Job(method, name, partial(table, *shape), tools, tolerance)
 
     for kind, (*models, tolerance) in MODELS.items():
         for shape in EPOCHS:
             yield job("fit", kind, shape, [partial(fitting, m) for m in models], tolerance)
     for shape, epochs in EPOCHS.items():
-        ours = ap.MLP(epochs=epochs)
+        ours = ap.MLP(epochs=epochs, learning_rate=0.1)  # so that so few epochs are enough
         tools = [partial(network_fitting, model) for model in (ours, minibatch_network(epochs))]
         yield job("fit", f"MLP, {epochs} epochs", shape, [*tools, partial(fann_fitting, ours)], 0.1)
     for kind in "LDA", "QDA":

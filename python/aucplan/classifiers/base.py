@@ -49,7 +49,7 @@ class EngineClassifier(ClassifierMixin, BaseEstimator, ABC):
             check_is_fitted(self, "classes_")
             X = validate_data(self, X, reset=False, dtype=_SCORED_TYPES, ensure_all_finite=False)
         cases = np.asarray(X)
-        return self._score(np.require(cases, requirements="FA" if cases.flags.fnc else "CA"))
+        return self._score(np.require(cases, requirements=("F" if cases.flags.fnc else "C", "A")))
 
     def _is_ready(self, X: object) -> bool:
         """Whether X can skip scikit-learn's checks, which take longer than scoring 1,000 cases."""
