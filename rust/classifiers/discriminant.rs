@@ -33,7 +33,10 @@ impl Discriminant {
         partition: &Partition,
     ) -> Result<(Quadric, Vec<usize>), Failure> {
         let (training, held_out) = (partition.training(), partition.held_out());
-        let moments = [0, 1].map(|c| pool.rows()[c].moments(training[c], held_out[c]));
+        let moments = [0, 1].map(|c| match held_out[c] {
+            [] => Moments::of_all(pool.values(c), &pool.layout().centre),
+            others => pool.rows()[c].moments(training[c], others),
+        });
         let factor = |class| self.factor(pool, training, &moments, class);
         let log_prior = (moments[1].count / moments[0].count).ln();
         let [mean0, mean1] = [&moments[0].mean, &moments[1].mean];
@@ -71,7 +74,7 @@ impl Discriminant {
         let freedom: f64 = moments[classes.clone()].iter().map(|m| m.count - 1.0).sum();
         let mut scatter = moments[classes.start].scatter.clone();
         if class.is_none() {
-            scatter.cells.iter_mut().zip(&moments[1].scatter.cells).for_each(|(a, b)| *a += b);
+            scatter.add(&moments[1].scatter);
         }
         let weight = match self.shrinkage {
             Shrinkage::Fixed(weight) => weight,

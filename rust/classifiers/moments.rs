@@ -19,6 +19,7 @@ const PANEL_QUADS: usize = 768;
 /// Past this many features, a panel leaves the cache, and repays the packing that faer does.
 const WIDE: usize = 200;
 const WIDE_PANEL_CASES: usize = 256;
+const CASES_PER_COPY: usize = 2048;
 
 #[derive(Clone, Copy, Default)]
 #[repr(align(32))]
@@ -37,6 +38,20 @@ pub struct Moments {
     pub mean: Vec<f64>,
     /// The sum of (x - mean)(x - mean)'.
     pub scatter: Triangle,
+}
+
+impl Moments {
+    /// The moments of every case, with no copy of them all: fresh memory costs more than the sums.
+    pub fn of_all(cases: &[f64], centre: &[f64]) -> Self {
+        let parts = cases
+            .chunks(CASES_PER_COPY * centre.len())
+            .map(|cases| Rows::new(cases, centre).products_of_all());
+        let sum = parts.reduce(|mut sum, part| {
+            sum.add(&part);
+            sum
+        });
+        about_the_mean(sum.unwrap_or_else(|| Triangle::zeros(centre.len() + 1)))
+    }
 }
 
 impl Rows {
@@ -60,18 +75,20 @@ impl Rows {
     /// The moments of `cases`, taken from the `others` where those are fewer.
     pub fn moments(&self, cases: &[u32], others: &[u32]) -> Moments {
         if others.len() < cases.len() {
-            let total = self.total_products.get_or_init(|| {
-                self.products(&Vec::from_iter(0..(cases.len() + others.len()) as u32))
-            });
+            let total = self.total_products.get_or_init(|| self.products_of_all());
             let mut products = self.products(others);
             products.cells.iter_mut().zip(&total.cells).for_each(|(x, total)| *x = total - *x);
             let moments = about_the_mean(products);
             let precise = |i| moments.scatter[(i, i)] >= REMAINDER * total[(i, i)];
-            if others.is_empty() || (0..self.features).all(precise) {
+            if (0..self.features).all(precise) {
                 return moments;
             }
         }
         about_the_mean(self.products(cases))
+    }
+
+    fn products_of_all(&self) -> Triangle {
+        self.products(&Vec::from_iter(0..(self.quads.len() / self.quads_per_row) as u32))
     }
 
     /// The sum of x x'.

@@ -54,6 +54,11 @@ impl Triangle {
             .subrows_mut(0, size)
     }
 
+    /// Adds a triangle that is laid out alike.
+    pub fn add(&mut self, other: &Triangle) {
+        self.cells.iter_mut().zip(&other.cells).for_each(|(sum, cell)| *sum += cell);
+    }
+
     /// Multiplies each row and each column by its scale.
     pub fn rescale(&mut self, scales: &[f64]) {
         for (j, across) in scales.iter().enumerate() {

@@ -53,6 +53,6 @@ def test_one_bad_value_is_refused_wherever_it_lies(model, order, value):
 
 @pytest.mark.parametrize("features", [3, 4, 199, 200, 201, 260])
 def test_narrow_and_wide_products_match_scikit_learn(features):
-    X, y = ap.populations.equal_covariance(features).sample(600)
+    X, y = ap.populations.equal_covariance(features).sample(2100)
     biased = LinearDiscriminantAnalysis("lsqr").fit(X, y).coef_
     assert ap.LDA().fit(X, y).coef_ == pytest.approx(biased * (len(X) - 2) / len(X), abs=1e-10)
