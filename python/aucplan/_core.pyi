@@ -87,6 +87,7 @@ def fit(
     classifier: Mapping[str, Any],
     cases: NDArray[np.float64],
     labels: NDArray[np.bool_],
+    groups: list[int] | None,
     cancel: Cancel | None,
 ) -> dict[str, Any]: ...
 def fit_preprocessing(

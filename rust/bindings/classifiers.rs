@@ -65,12 +65,13 @@ fn fit(
     classifier: &Bound<'_, PyAny>,
     cases: PyReadonlyArray2<f64>,
     labels: PyReadonlyArray1<bool>,
+    groups: Option<Vec<u32>>,
     cancel: Option<&Cancel>,
 ) -> PyResult<Fitted> {
     let (py, classifier) = (classifier.py(), specs::classifier(classifier)?);
     let (cases, labels) = (cases.as_slice()?, labels.as_slice()?);
     let fitted = detached(py, cancel, |interrupt| {
-        let pool = Pool::from_table(cases, labels, None);
+        let pool = Pool::from_table(cases, labels, groups.as_deref());
         let all = Partition::whole(&pool);
         let quadric = |(Quadric { bias, linear, quadratic }, left_out)| Fitted::Quadric {
             centre: pool.layout().centre.clone(),

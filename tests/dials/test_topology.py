@@ -54,3 +54,17 @@ def test_unseeded_shapes_meet_the_same_validation_cases():
 def test_rows_that_pair_differently_by_index_are_refused():
     with pytest.raises(ValueError, match="different indexes"):
         ap.search_topology(pd.DataFrame(X), pd.Series(y)[::-1], QUICK, [2])
+
+
+def test_validation_cases_are_whole_patients():
+    """The labels are noise, which a network can only learn by recognising a patient's copies."""
+    patients = np.arange(240) // 6
+    features, labels = np.random.default_rng(0).normal(size=(40, 12))[patients], patients % 2
+    leaky, whole = (
+        ap.search_topology(features, labels, QUICK, [8], groups=groups).best().validation_error_
+        for groups in (None, patients)
+    )
+    guessing = 60 * 0.5**2  # the summed error of an output of 1/2
+    assert leaky < guessing / 2 < whole
+    with pytest.raises(ValueError, match="240"):
+        ap.search_topology(features, labels, QUICK, [8], groups=patients[1:])

@@ -1,7 +1,7 @@
 """What the engine's classifiers share as scikit-learn estimators."""
 
 from abc import ABC, abstractmethod
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -11,6 +11,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from .. import _core, scheduler
+from ..labels import group_codes
 
 Floats = NDArray[np.float64]
 Spec = dict[str, Any]  # a classifier's settings, as the engine reads them
@@ -21,7 +22,11 @@ _SCORED_TYPES = (np.float64, np.float32)
 class EngineClassifier(ClassifierMixin, BaseEstimator, ABC):
     """A two-class estimator. A sweep runs the same engine routines as `fit` does."""
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+    # Under metadata routing, groups meant for a splitter would otherwise raise an error.
+    __metadata_request__fit: ClassVar = {"groups": False}
+
+    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        """`groups` names each case's patient. A network's validation split keeps them whole."""
         cases, labels = validate_data(self, X, y, dtype=np.float64, order="C")
         if labels.dtype.kind not in "biu":
             check_classification_targets(labels)
@@ -34,8 +39,9 @@ class EngineClassifier(ClassifierMixin, BaseEstimator, ABC):
             )
         spec = self._spec(cases.shape[1], classes.tolist())
         is_positive = labels == classes[1]
+        patients = None if groups is None else group_codes(groups, len(labels)).tolist()
         try:
-            parts = _core.fit(spec, cases, is_positive, scheduler.cancel_flag())
+            parts = _core.fit(spec, cases, is_positive, patients, scheduler.cancel_flag())
         except _core.FitFailure as failure:
             counts = dict(zip(classes.tolist(), np.bincount(is_positive).tolist(), strict=True))
             raise ValueError(self._explain(counts, *failure.args)) from None

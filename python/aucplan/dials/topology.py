@@ -68,13 +68,15 @@ def search_topology(
     shapes: Iterable[int | Sequence[int]] = SHAPES,
     *,
     positive: object = None,
+    groups: ArrayLike | None = None,
     n_jobs: int = -1,
 ) -> TopologySearch:
     """Trains `network` with each of `shapes` as its hidden layers, and ranks them.
 
     `network` must have a `validation_fraction`; by default it follows the paper's protocol. With
     `positive`, the networks learn True and False in place of the labels. The winner's validation
-    error is optimistic, having been chosen, so judge it on other cases.
+    error is optimistic, having been chosen, so judge it on other cases. `groups` keeps each
+    patient's cases on one side of the validation split.
     """
     network = protocol() if network is None else network
     if not isinstance(network, MLP):
@@ -83,11 +85,11 @@ def search_topology(
         raise ValueError("Shapes are judged on validation cases. Give MLP a validation_fraction.")
     if not isinstance(shapes, Iterable) or not (listed := [_shape(shape) for shape in shapes]):
         raise ValueError("shapes must list hidden layers to try, as in [2, 8, (8, 4)].")
-    check_aligned(X=X, y=y)
+    check_aligned(X=X, y=y, groups=groups)
     if network.random_state is None:  # one draw, so that all shapes meet the same validation cases
         network = clone(network).set_params(random_state=np.random.RandomState())
     labels = y if positive is None else binary_labels(y, positive)
-    tasks = [partial(fit_shape, network, shape, X, labels) for shape in listed]
+    tasks = [partial(fit_shape, network, shape, X, labels, groups) for shape in listed]
     return TopologySearch(tuple(scheduler.run(tasks, n_jobs=n_jobs, description="Topologies")))
 
 
@@ -98,8 +100,10 @@ def protocol(**changes: Any) -> MLP:
     )
 
 
-def fit_shape(network: MLP, shape: int | Sequence[int], X: Any, y: ArrayLike) -> MLP:
-    return clone(network).set_params(hidden=shape).fit(X, y)
+def fit_shape(
+    network: MLP, shape: int | Sequence[int], X: Any, y: ArrayLike, groups: ArrayLike | None
+) -> MLP:
+    return clone(network).set_params(hidden=shape).fit(X, y, groups)
 
 
 def _shape(shape: object) -> Shape:

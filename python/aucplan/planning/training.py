@@ -79,7 +79,7 @@ def train(candidate: Candidate, data: Dataset) -> Trained:
         estimator.fit(way.table([cases]), labels)
         scorer = OutsideScorer(partial(_outside_log_odds, estimator, way.table))
     else:
-        scorer = built_in_scorer(estimator.fit(cases, labels))
+        scorer = built_in_scorer(estimator.fit(cases, labels, data.groups))
     return Trained(candidate, data, columns, fill, cases, estimator, scorer)
 
 

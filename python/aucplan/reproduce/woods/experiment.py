@@ -50,7 +50,7 @@ def outcomes_of(
 
     def fit(shape: int | Sequence[int], run: int, **changes: int) -> MLP:
         network = protocol(**TRAININGS[training], **changes, random_state=keyed_seed(seed, run))
-        return fit_shape(network, shape, *problem.training)
+        return fit_shape(network, shape, *problem.training, problem.training_groups)
 
     search = TopologySearch(tuple(fit(shape, 0, **SCREENING) for shape in shapes))
     shared = {

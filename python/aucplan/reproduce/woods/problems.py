@@ -28,6 +28,7 @@ class Problem:
     training: Cases
     test: Cases
     optimal_auc: float = np.nan
+    training_groups: NDArray[np.int64] | None = None
     test_groups: NDArray[np.int64] | None = None
 
 
@@ -72,8 +73,8 @@ def halves(data: Dataset, seed: int) -> Iterator[Problem]:
             raise too_few
         X = _filled(data.X, sides[0])
         training, test = ((X[side], data.y[side]) for side in sides)
-        groups = None if data.groups is None else data.groups[sides[1]]
-        yield Problem(f"{data.name} {half}", TABLE, training, test, np.nan, groups)
+        groups = (None if data.groups is None else data.groups[side] for side in sides)
+        yield Problem(f"{data.name} {half}", TABLE, training, test, np.nan, *groups)
 
 
 def _filled(X: NDArray[np.float64], training: NDArray[np.intp]) -> NDArray[np.float64]:
