@@ -10,9 +10,10 @@ import math
 import sys
 from collections import defaultdict
 
-import aucplan as ap
 import numpy as np
 from scipy.special import ndtr, ndtri
+
+import aucplan as ap
 
 TRIALS = int(sys.argv[1]) if len(sys.argv) > 1 else 2000
 AUCS = (0.5, 0.7, 0.85, 0.95, 0.98)

@@ -5,6 +5,10 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
+from numpy.typing import NDArray
+
+MAGNITUDE = 1e140  # of a feature, and its reciprocal is the least
 FEATURES = 100_000
 COVARIANCE_FEATURES = 5_000  # where a features x features matrix is formed
 POOL_VALUES = 250_000_000  # cases x features in one pool
@@ -60,3 +64,13 @@ def times_in_memory(each: float, what: str, cure: str, shared: float = 0) -> flo
             f"may take {max(room, 0) / 1e9:,.1f} GB more. {cure}"
         )
     return (room - shared) / each
+
+
+def require_ordinary_magnitudes(cases: NDArray[np.float64]) -> None:
+    """Refuses features whose squares would overflow or vanish. NaN is passed over."""
+    if max(np.fmax.reduce(cases, axis=None), -np.fmin.reduce(cases, axis=None)) > MAGNITUDE:
+        raise ValueError(f"A feature has values beyond {MAGNITUDE:g}. Rescale it.")
+    largest = np.fmax.reduce(np.abs(cases[:: len(cases) // 64 + 1]), axis=0)
+    for feature in np.flatnonzero((largest > 0) & (largest < 1 / MAGNITUDE)):
+        if np.fmax.reduce(np.abs(cases[:, feature])) < 1 / MAGNITUDE:
+            raise ValueError(f"All values of a feature are under {1 / MAGNITUDE:g}. Rescale it.")

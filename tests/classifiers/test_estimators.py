@@ -109,6 +109,16 @@ def test_a_feature_that_was_constant_in_training_is_ignored(model, cases):
     assert scores[0] == pytest.approx(scores[1])
 
 
+@pytest.mark.parametrize("unit", [1e-170, 1e160])
+def test_features_that_cannot_be_squared_are_refused(unit, cases):
+    X, y = cases
+    X[:, 1] *= unit
+    with pytest.raises(ValueError, match="Rescale"):
+        ap.Logistic().fit(X, y)
+    with pytest.raises(ValueError, match="Rescale"):
+        ap.sweep(ap.Dataset(X, y), ap.LDA())
+
+
 def test_singular_fits_name_the_cause(cases):
     X, y = cases
     labels = np.where(y, "malignant", "benign")

@@ -10,7 +10,7 @@ from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from .. import _core, scheduler
+from .. import _core, limits, scheduler
 from ..labels import group_codes
 
 Floats = NDArray[np.float64]
@@ -37,6 +37,7 @@ class EngineClassifier(ClassifierMixin, BaseEstimator, ABC):
                 f"Only binary classification is supported. {type(self).__name__} needs two "
                 f"classes, but y holds {found}: {classes[:8].tolist()}."
             )
+        limits.require_ordinary_magnitudes(cases)
         spec = self._spec(cases.shape[1], classes.tolist())
         is_positive = labels == classes[1]
         patients = None if groups is None else group_codes(groups, len(labels)).tolist()

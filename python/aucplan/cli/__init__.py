@@ -1,5 +1,6 @@
 """The `aucplan` command. Its modules only parse options and show results."""
 
+import io
 import sys
 from collections.abc import Sequence
 
@@ -19,6 +20,8 @@ _COMMANDS = {
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a column's name may not fit the locale
     app = App(
         name="aucplan",
         help="How good a classifier really is when cases are few.",

@@ -110,6 +110,7 @@ def table_counts(data: Dataset) -> Size:
     limits.require(data.X.shape[1], limits.FEATURES, "features", "Select some beforehand.")
     what = "values (cases x features) in a pool"
     limits.require(data.X.size, limits.POOL_VALUES, what, "Use part of the table.")
+    limits.require_ordinary_magnitudes(data.X)
     for members, label in ((~data.y, "negative"), (data.y, "positive")):
         if data.groups is not None and np.ptp(data.groups[members]) == 0:
             raise ValueError(

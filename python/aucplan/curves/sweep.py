@@ -92,10 +92,10 @@ def sweep(
         fill(grids, n_jobs)
     else:
         resume(grids, keys, store, n_jobs)
-    return SweepResult(tuple(curve for grid in grids for curve in _curves(grid)))
+    return SweepResult(tuple(curve for grid in grids for curve in curves_of(grid)))
 
 
-def _curves(grid: Grid) -> list[Curve]:
+def curves_of(grid: Grid) -> list[Curve]:
     source, way = grid.sampler, grid.learner
     population = source.origin if isinstance(source.origin, Population) else None
     recipe = (source, way) if population is None else None

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .. import _core, checks
-from ..scores.classes import check_aligned
+from ..labels import check_aligned
 from ..scores.compare import Comparison
 from .evaluation import Evaluation, evaluation
 from .network import Floats, Network, Training, case_labels

@@ -10,8 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .. import _core
-from ..labels import binary_labels
-from ..scores.classes import check_aligned
+from ..labels import binary_labels, check_aligned
 
 Floats = NDArray[np.float64]
 

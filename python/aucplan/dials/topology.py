@@ -14,8 +14,7 @@ from sklearn.base import clone
 
 from .. import checks, scheduler
 from ..classifiers.mlp import MLP
-from ..labels import binary_labels
-from ..scores.classes import check_aligned
+from ..labels import binary_labels, check_aligned
 
 if TYPE_CHECKING:
     import pandas as pd

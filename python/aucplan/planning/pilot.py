@@ -10,7 +10,7 @@ from .. import checks, scheduler
 from ..curves.curve import HOLDOUT
 from ..curves.grid import Grid, fill
 from ..curves.halves import half_grid, is_quick, patient_counts
-from ..curves.sweep import _curves
+from ..curves.sweep import curves_of
 from ..tables.dataset import Dataset
 from .candidates import candidates
 from .choice import choose
@@ -56,7 +56,7 @@ def pilot(
     ]
     fill([*grids, *half_grids], n_jobs, "Splitting the pilot")
 
-    curves = [_curves(grid)[0] for grid in grids]
+    curves = [curves_of(grid)[0] for grid in grids]
     splits = np.array([curve.aucs[-1, ..., HOLDOUT].ravel() for curve in curves])
     halves = np.array([grid.aucs[0, ..., 0, HOLDOUT] for grid in half_grids])
     # Where most fits fail, the rest are no fair sample.

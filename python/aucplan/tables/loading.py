@@ -5,6 +5,7 @@ import hashlib
 import io
 import zlib
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from ..checks import suggestion
@@ -43,22 +44,18 @@ def load_table(
         # As numbers, long identifiers would lose digits, and 3.10 would become 3.1.
         return [split_groups(header, groups)[0]] if isinstance(groups, str | int) else []
 
-    if is_workbook(data):
-        table = read_workbook(data, names, sheet)
-    elif sheet is not None:
-        raise ValueError(f"`sheet` was given, but {path} is text, not a workbook.")
-    else:
-        table = read_delimited(
-            data,
-            path.resolve() if data is stored and path.is_file() else None,
-            names,
-            verbatim,
-            decimal,
-            encoding,
-        )
-    table.decimal = decimal
-    trim(table)
-    return table, hashlib.sha256(stored).hexdigest()
+    with ThreadPoolExecutor(1) as beside:
+        digest = beside.submit(hashlib.sha256, stored)
+        if is_workbook(data):
+            table = read_workbook(data, names, sheet)
+        elif sheet is not None:
+            raise ValueError(f"`sheet` was given, but {path} is text, not a workbook.")
+        else:
+            as_stored = path.resolve() if data is stored and path.is_file() else None
+            table = read_delimited(data, as_stored, names, verbatim, decimal, encoding)
+        table.decimal = decimal
+        trim(table)
+    return table, digest.result().hexdigest()
 
 
 def _read_bytes(path: Path) -> bytes:

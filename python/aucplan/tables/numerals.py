@@ -19,6 +19,7 @@ _TO_PYTHON = {
     mark: str.maketrans({mark: ".", other: None, " ": None, "'": None})
     for mark, other in OTHER_MARK.items()
 }
+_ONE_DIGIT = str.maketrans("23456789", "11111111")
 
 
 def checked_decimal(decimal: object) -> str | None:
@@ -46,4 +47,5 @@ def is_ambiguous(values: dict[str, float]) -> bool:
 def marks_shown(cells: Iterable[object]) -> set[str]:
     """The decimal marks that some cell needs, as 12,5 needs the comma."""
     marked = (cell for cell in cells if isinstance(cell, str) and ("." in cell or "," in cell))
-    return {mark for values in map(readings, marked) if len(values) == 1 for mark in values}
+    shapes = {cell.translate(_ONE_DIGIT) for cell in marked}  # far fewer than the cells
+    return {mark for values in map(readings, shapes) if len(values) == 1 for mark in values}

@@ -9,12 +9,12 @@ import numpy as np
 from ... import populations
 from ...classifiers.discriminants import LDA, QDA
 from ...classifiers.mlp import MLP
-from ...curves.curve import HOLDOUT, Curve
+from ...curves.curve import HOLDOUT, RESUB, Curve
 from ...curves.grid import Grid, fill
 from ...curves.learners import learner
-from ...curves.line import fit_line, is_undertrained
+from ...curves.line import fit_line
 from ...curves.sampler import sampler
-from ...curves.sweep import _curves
+from ...curves.sweep import curves_of
 
 SIZES = [20, 40, 60, 100, 200, 400, 600, 800]
 DIMENSIONS = [3, 6, 9, 12, 15]
@@ -52,7 +52,10 @@ class Results:
         curves = self.curves[family, k, model]
         lines = [fit_line(curve, NETWORKS_LINEAR_FROM) for curve in curves]
         limits = np.array([line.limits[:, HOLDOUT].mean() for line in lines])
-        sound = np.array([not is_undertrained(*pair) for pair in zip(curves, lines, strict=True)])
+        # Resubstitution bounds the limit from above. A line that passes it is an undertrained
+        # network's, whose slope comes from more updates and not from more cases.
+        ceilings = [c.mean[line.used, RESUB].min() for c, line in zip(curves, lines, strict=True)]
+        sound = limits <= ceilings
         if not sound.any():
             return curves[-1]
         limits = np.where(sound, limits, 0)
@@ -77,7 +80,7 @@ def run(effort: Effort, seed: int, n_jobs: int) -> Results:
         experiments = effort.board_experiments if family == BOARD else repeats[0]
         grids[family, k, model] = Grid(source, name, way, experiments, repeats[1])
     fill(list(grids.values()), n_jobs, "Chan et al.")
-    return Results(effort, {key: _curves(grid) for key, grid in grids.items()})
+    return Results(effort, {key: curves_of(grid) for key, grid in grids.items()})
 
 
 def _runs() -> Iterator[tuple[str, int, Model, list[int]]]:
