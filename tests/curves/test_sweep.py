@@ -11,6 +11,7 @@ from sklearn.feature_selection import SelectKBest
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
 
 import aucplan as ap
 
@@ -120,8 +121,14 @@ def test_imputation_and_selection_happen_inside_each_split():
         assert ours[AUCS].to_numpy() == pytest.approx(theirs[AUCS].to_numpy())
 
 
-def test_a_pipeline_that_picks_columns_by_name_gets_them(wisconsin):
-    pick = make_column_transformer(("passthrough", ["mean radius"]))
+@pytest.mark.parametrize(
+    "pick",
+    [
+        make_column_transformer(("passthrough", ["mean radius"])),
+        FunctionTransformer(lambda frame: frame[["mean radius"]]),
+    ],
+)
+def test_a_pipeline_that_picks_columns_by_name_gets_them(pick, wisconsin):
     table = ap.sweep(wisconsin, make_pipeline(pick, ap.LDA()), 50, **SMALL).table()
     assert table.holdout_auc.item() == pytest.approx(
         ap.auc(wisconsin.y, wisconsin.X[:, 0]), abs=0.01

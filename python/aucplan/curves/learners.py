@@ -141,7 +141,7 @@ def learner(
         trial = partial(OutsideLearner(classifier, binormal, impute, columns).timed, sampler)
         try:
             return scheduler.run([trial], n_jobs=1, description="First fit", holds_gil=True)[0]
-        except FIT_ERRORS as error:
+        except (*FIT_ERRORS, LookupError, AttributeError) as error:  # as from array["name"]
             reason = error
     raise ValueError(f"{classifier!r} fails on {sampler.name} at the largest size: {reason}")
 
