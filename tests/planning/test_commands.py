@@ -114,12 +114,19 @@ def test_a_validation_keeps_patients_whole_as_its_pilot_did(cli, tmp_path, monke
     _, out, error = cli("predict", "model.json", "plain.csv", "--label", "outcome")
     assert "Clopper-Pearson" in out
     assert "--groups patient_id does not fit" in error
+    pd.read_csv("visits.csv").rename(columns={"patient_id": "subject_id"}).to_csv(
+        "b.csv", index=False
+    )
+    status, _, error = cli("predict", "model.json", "b.csv", "--label", "outcome")
+    assert status == 2 and '"subject_id" repeats' in error
+    assert "does not fit" not in cli("predict", "model.json", "visits.csv", "--label", "nope")[2]
 
 
 @pytest.mark.parametrize(
     ("command", "message"),
     [
         ("pilot pilot.csv -o out", "--label"),
+        ("pilot pilot.csv -o new.csv", "must be a folder"),
         ("pilot pilot.csv -o out --target-auc 85", "target AUC must lie"),
         ("pilot pilot.csv -o out --label outcome --positive well --classifiers svm", '"lda"'),
         ("pilot pilot.csv -o out --label outcome --positive well --select some", '"auto"'),

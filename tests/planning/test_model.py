@@ -86,6 +86,31 @@ def test_validation_counts_as_scikit_learn_does(study):
     assert result.auc_interval.low < result.auc < result.auc_interval.high
 
 
+def test_a_positive_label_of_zero_is_known_as_a_float_too():
+    X, y = ap.populations.equal_covariance(3).sample(20)
+    model = ap.pilot(ap.Dataset(X, y.astype(int), positive=0), ap.LDA(), n_jobs=1).model()
+    assert model.validate(X, y.astype(float)).auc == model.validate(X, y.astype(int)).auc > 0.5
+    assert model.validate(X, y == 0).auc > 0.5
+
+
+def test_a_dataset_brings_its_patients_and_no_unknown_category(study):
+    model, new = study.model(), clinic(50, 2).iloc[np.arange(50).repeat(4)].reset_index(drop=True)
+    patients = np.arange(200) // 4
+    data = ap.Dataset(new, "outcome", "ill", patients)
+    assert model.validate(data, data.y) == model.validate(new, data.y, groups=patients)
+    new.loc[:39, "site"] = "upper"
+    with pytest.raises(ValueError, match='has not seen: "upper"'):
+        model.predict(ap.Dataset(new, "outcome", "ill", patients))
+
+
+def test_the_model_is_of_the_classifier_as_the_pilot_tried_it():
+    data, classifier = ap.Dataset(clinic(40, 0), "outcome", "ill"), ap.Logistic()
+    first, second = (ap.pilot(data, classifier, n_jobs=1) for _ in range(2))
+    scores = first.model().decision_function(data)
+    classifier.set_params(C=1e-6)
+    assert (second.model().decision_function(data) == scores).all()
+
+
 def test_a_version_1_file_still_opens_and_means_what_the_docs_say():
     content, model = json.loads(VERSION_1.read_text()), ap.load_model(VERSION_1)
     new = pd.DataFrame({"age": [50, np.nan, 75], "site": ["right", "left", "left"]})

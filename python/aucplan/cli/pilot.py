@@ -60,6 +60,8 @@ def pilot(
 
     check_aims(target_auc, sensitivity, confidence)
     sizes = [checks.whole_number("--cases", size, 4, 10**12) for size in cases or []]
+    if output.exists() and not output.is_dir():
+        raise ValueError(f"-o must be a folder, but {output} is a file.")
     if any((output / name).exists() and file.samefile(output / name) for name in _FILES):
         raise ValueError(f"The results would replace your table {file}. Give -o a new folder.")
     table = table or TableOptions()

@@ -85,7 +85,13 @@ def _read(file: Path, table: FileOptions, saved: Model) -> Cases:
                 raise ValueError("The pilot's cases were grouped by patient. Give --groups too.")
             with suppress(ValueError):  # any other fault is met again below
                 return replace(table, groups=groups).read_new_cases(file, saved.needed)
-            print(f"The pilot's --groups {groups} does not fit this table.", file=sys.stderr)
+            cases = table.read_new_cases(file, saved.needed)
+            misfit = f"The pilot's --groups {groups} does not fit this table"
+            name, cells = cases.identifier or ("", [])
+            if len(set(filter(None, cells))) < sum(map(bool, cells)):
+                raise ValueError(f'{misfit}, in which "{name}" repeats. Give --groups too.')
+            print(f"{misfit}.", file=sys.stderr)
+            return cases
     return table.read_new_cases(file, saved.needed)
 
 

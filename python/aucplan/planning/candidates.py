@@ -14,7 +14,7 @@ from ..classifiers.mlp import MLP
 from ..curves.halves import patient_counts
 from ..curves.learners import Learner, learner
 from ..curves.sampler import Sampler, Size, table_counts
-from ..curves.sweep import by_name, classifier_name
+from ..curves.sweep import own_classifiers
 from ..tables.dataset import Dataset
 
 SHARES = (0.2, 0.4, 0.6, 0.8)  # of the pilot, to train on
@@ -41,7 +41,7 @@ def candidates(data: Dataset, classifiers: Any, select: object, seed: int) -> li
     counts = _checked_counts(data)
     if classifiers is None:
         classifiers = default_classifiers(len(data.y))
-    named = by_name("classifiers", classifiers, classifier_name)
+    named = own_classifiers(classifiers)
     if isinstance(select, str):
         checks.one_of("select, if not a number or None,", select, ["auto"])
         # A user's pipeline may pick its own features, so it gets them all.

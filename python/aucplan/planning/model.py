@@ -21,6 +21,7 @@ from ..tables.cases import read_new_cases
 from ..tables.dataset import Dataset
 from ..tables.encoding import Encoding
 from ..tables.table import is_frame
+from ..tables.values import key
 from ..tables.wording import counted, listed
 from .scorers import NetworkScorer, Scorer, finite_numbers, saved_scorer
 from .validation import Validation, validation
@@ -76,7 +77,9 @@ class Model:
         check_aligned(X=X, y=y, groups=groups)
         if positive is None:
             labels = set(np.asarray(y).ravel().tolist())
-            positive = [label for label in labels if str(label) in self.positive] or None
+            positive = list(filter(self._is_positive, labels)) or None
+        if groups is None and isinstance(X, Dataset):
+            groups = X.groups
         return validation(y, *self._decide(self._prepared(X)), positive, groups, level)
 
     def save(self, path: FilePath) -> Path:
@@ -114,10 +117,28 @@ class Model:
 
     def _prepared(self, X: Any) -> Floats:
         if isinstance(X, Dataset):
+            self._check_categories(X)
             return self._filled(X.X, X.feature_names)
         by_name = is_frame(X) or isinstance(X, str | Path)
         cases = read_new_cases(X, self.needed if by_name else self.encoding)
         return self._filled(cases.X, cases.names)
+
+    def _is_positive(self, label: object) -> bool:
+        """By value, since 0 may arrive as 0.0. But False is no 0: in `Dataset.y` it is negative."""
+        if isinstance(label, bool):
+            return str(label) in self.positive
+        return key(label) in map(key, self.positive)
+
+    def _check_categories(self, data: Dataset) -> None:
+        """An unknown category has none of the model's indicators, so would pass for the first."""
+        found = {source.name: source.categories for source in data.encoding.sources}
+        for source in self.needed.sources:
+            known = set(map(key, source.categories))
+            if unseen := [it for it in found.get(source.name, ()) if key(it) not in known]:
+                raise ValueError(
+                    f'The column "{source.name}" holds categories that the model has not seen: '
+                    f"{listed(unseen)}. Use the pilot's, or empty those cells."
+                )
 
     def _filled(self, X: Floats, names: list[str]) -> Floats:
         positions = {name: position for position, name in enumerate(names)}
