@@ -178,3 +178,13 @@ def test_a_failed_save_leaves_the_old_file(study, saved, monkeypatch):
         study.model(0.8).save(saved)
     assert saved.read_text() == before
     assert list(saved.parent.iterdir()) == [saved]
+
+
+def test_an_empty_column_is_refused_but_one_case_may_lack_it():
+    X, y = ap.populations.equal_covariance(3).sample(30)
+    model = ap.pilot(ap.Dataset(X, y), ap.LDA()).model(sensitivity=0.9)
+    filled = X[:1].copy()
+    filled[0, 1], X[:, 1] = X[:, 1].mean(), np.nan
+    assert model.decision_function(X[:1]) == pytest.approx(model.decision_function(filled))
+    with pytest.raises(ValueError, match=r"None of the 60 cases has a value for .*x1"):
+        model.predict(X)

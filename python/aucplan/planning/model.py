@@ -16,7 +16,7 @@ from .. import _core, checks
 from ..dials.dial import Dial
 from ..dials.network import Floats
 from ..files import FilePath, write_text
-from ..scores.classes import check_aligned
+from ..labels import check_aligned
 from ..tables.cases import read_new_cases
 from ..tables.dataset import Dataset
 from ..tables.encoding import Encoding
@@ -27,6 +27,7 @@ from .scorers import NetworkScorer, Scorer, finite_numbers, saved_scorer
 from .validation import Validation, validation
 
 FORMAT, VERSION = "aucplan model", 1
+_TOO_MANY_FOR_CHANCE = 20  # cases that all lack a feature
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -148,7 +149,14 @@ class Model:
                 "drops constant columns, so give the DataFrame or the file itself."
             )
         cases = X.take([positions[name] for name in self.features], axis=1)
-        return np.where(np.isnan(cases), self.fill, cases)
+        gaps = np.isnan(cases)
+        empty = [self.features[index] for index in np.flatnonzero(gaps.all(axis=0))]
+        if empty and len(cases) >= _TOO_MANY_FOR_CHANCE:
+            raise ValueError(
+                f"None of the {len(cases):,} cases has a value for {listed(empty)}, which the "
+                "model uses. Fill it in, or run the pilot again without it."
+            )
+        return np.where(gaps, self.fill, cases)
 
     def _log_odds(self, cases: Floats) -> Floats:
         scores = self.scorer.log_odds(cases)

@@ -15,6 +15,7 @@ from .study import (
     EQUAL,
     FIG_10_NODES,
     FIG_13_NODES,
+    FULL,
     NETWORKS_LINEAR_FROM,
     SIZES,
     UNEQUAL,
@@ -23,6 +24,7 @@ from .study import (
 
 # The paper rounds to 0.005, and its binormal Az differs from our AUC by about as much.
 TOLERANCE = 0.01
+_UNDECIDED = "needs --full"
 
 
 class Claim(NamedTuple):
@@ -84,8 +86,13 @@ def _overtraining(results: Results) -> Iterator[Claim]:
     curves, sizes = results.curves[UNEQUAL, 9, 9], np.array(SIZES)
     resub, holdout = curves[-1].mean[sizes < 60].T
     trained = f"N < 60, {curves[-1].epochs:,} epochs"
-    yield _claim(9, f"Resubstitution, {trained}", "> 0.95", resub, resub.min() > 0.95)
-    yield _claim(9, f"Hold-out, {trained}", "< 0.8", holdout, holdout.max() < 0.8)
+    for claim in (
+        _claim(9, f"Resubstitution, {trained}", "> 0.95", resub, resub.min() > 0.95),
+        _claim(9, f"Hold-out, {trained}", "< 0.8", holdout, holdout.max() < 0.8),
+    ):
+        # More epochs only widen the gap, so a short run can confirm these but not refute them.
+        is_open = claim.holds == "no" and results.effort != FULL
+        yield claim._replace(holds=_UNDECIDED) if is_open else claim
     by_epoch = np.array([curve.mean[:, HOLDOUT] for curve in curves])
     falls = by_epoch.max(axis=0) - by_epoch[-1]
     middle, large = falls[(sizes >= 200) & (sizes <= 400)], falls[sizes > 500]
@@ -161,7 +168,7 @@ def _epochs(
     epochs = [curve.epochs or 0 for curve in curves]
     holds = _word(low <= min(epochs) and max(epochs) <= high)
     if results.effort.most_epochs < high:
-        holds = "needs --full"
+        holds = _UNDECIDED
     ours = " to ".join(dict.fromkeys([f"{min(epochs):,}", f"{max(epochs):,}"]))
     return Claim(figure, f"{name}: epochs chosen", f"{low:,} to {high:,}", ours, holds)
 
