@@ -30,7 +30,7 @@ impl<S: Simd, F: Vector<S> + ExtractToken<S = S>, const V: usize> Networks<F, V>
 
     /// Learns from each row in turn or, if `rate` is 0, sums the weighted squared errors.
     #[inline(always)]
-    pub fn steps<const N: usize, const MOMENTUM: bool>(
+    pub fn steps<const N: usize, const C: usize, const MOMENTUM: bool>(
         &mut self,
         simd: S,
         rows: &[u32],
@@ -47,11 +47,11 @@ impl<S: Simd, F: Vector<S> + ExtractToken<S = S>, const V: usize> Networks<F, V>
             let mut inputs = Inputs { new: values, old: &case(old_row)[..k], one };
             for layer in lower.iter_mut() {
                 std::mem::swap(&mut layer.outputs, &mut layer.old_outputs);
-                layer.forward::<N, MOMENTUM>(inputs, momentum, |_, _| {});
+                layer.forward::<N, C, MOMENTUM>(inputs, momentum, |_, _| {});
                 inputs = Inputs { new: &layer.outputs, old: &layer.old_outputs, one };
             }
             let mut sum = output.weights[top.deltas.len()];
-            top.forward::<N, MOMENTUM>(
+            top.forward::<N, C, MOMENTUM>(
                 inputs,
                 momentum,
                 #[inline(always)]

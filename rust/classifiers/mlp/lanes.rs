@@ -41,26 +41,30 @@ fn choose<S: Simd>(simd: S, shape: &Shape, networks: usize) -> Box<dyn Lanes> {
     let weights: usize = shape.widths.windows(2).map(|pair| (pair[0] + 1) * pair[1]).sum();
     let bytes = weights * size_of::<S::f32s>() * if shape.momentum > 0.0 { 2 } else { 1 };
     match networks.div_ceil(S::f32s::LEN).min(CACHED_BYTES / bytes) {
-        _ if networks <= 4 => Box::new(Block::<S, f32x4<S>, 1, 4>::new(simd, shape)),
-        0..=1 => Box::new(Block::<S, S::f32s, 1, 3>::new(simd, shape)),
-        2..=3 => Box::new(Block::<S, S::f32s, 2, 2>::new(simd, shape)),
-        _ => Box::new(Block::<S, S::f32s, 4, 1>::new(simd, shape)),
+        _ if networks <= 4 => Box::new(Block::<S, f32x4<S>, 1, 4, 1>::new(simd, shape)),
+        0..=1 => Box::new(Block::<S, S::f32s, 1, 3, 1>::new(simd, shape)),
+        2..=3 => Box::new(Block::<S, S::f32s, 2, 2, 2>::new(simd, shape)),
+        // Momentum leaves too few registers for two nodes.
+        _ if shape.momentum > 0.0 => Box::new(Block::<S, S::f32s, 4, 1, 4>::new(simd, shape)),
+        _ => Box::new(Block::<S, S::f32s, 4, 2, 2>::new(simd, shape)),
     }
 }
 
-/// `V` vectors of networks, whose nodes advance `N` at a time.
-struct Block<S, F, const V: usize, const N: usize> {
+/// `V` vectors of networks, which advance `N` nodes by `C` vectors at a time.
+struct Block<S, F, const V: usize, const N: usize, const C: usize> {
     simd: S,
     networks: Networks<F, V>,
 }
 
-impl<S: Simd, F: Vector<S>, const V: usize, const N: usize> Block<S, F, V, N> {
+impl<S: Simd, F: Vector<S>, const V: usize, const N: usize, const C: usize> Block<S, F, V, N, C> {
     fn new(simd: S, shape: &Shape) -> Self {
         Block { simd, networks: Networks::new(simd, shape.widths, shape.rows, shape.momentum) }
     }
 }
 
-impl<S: Simd, F: Vector<S>, const V: usize, const N: usize> Lanes for Block<S, F, V, N> {
+impl<S: Simd, F: Vector<S>, const V: usize, const N: usize, const C: usize> Lanes
+    for Block<S, F, V, N, C>
+{
     fn count(&self) -> usize {
         V * F::LEN
     }
@@ -92,8 +96,8 @@ impl<S: Simd, F: Vector<S>, const V: usize, const N: usize> Lanes for Block<S, F
         let sums = simd.vectorize(
             #[inline(always)]
             || match networks.momentum > 0.0 {
-                true => networks.steps::<N, true>(*simd, rows, rate),
-                false => networks.steps::<N, false>(*simd, rows, rate),
+                true => networks.steps::<N, C, true>(*simd, rows, rate),
+                false => networks.steps::<N, C, false>(*simd, rows, rate),
             },
         );
         errors.iter_mut().enumerate().for_each(|(lane, sum)| *sum += f64::from(sums.lane(lane)));

@@ -33,22 +33,23 @@ impl<S: Simd, F: Vector<S> + ExtractToken<S = S>, const V: usize, const ON: bool
         Momentum { keep: rate.if_positive(keep, one), apply: rate.if_positive(one, zero) }
     }
 
-    /// Moves weight `i` by `delta` x `input`, and returns it.
+    /// Moves weight `i` by `delta` x `input` in the `C` vectors from `at`, and returns them.
     #[inline(always)]
-    fn update(
+    fn update<const C: usize>(
         self,
         (weights, changes): (&mut [Wide<F, V>], &mut [Wide<F, V>]),
-        i: usize,
-        delta: Wide<F, V>,
-        input: Wide<F, V>,
-    ) -> Wide<F, V> {
+        [i, at]: [usize; 2],
+        delta: Wide<F, C>,
+        input: Wide<F, C>,
+    ) -> Wide<F, C> {
         let weight = if ON {
-            changes[i] = self.keep.mul_add(changes[i], delta * input);
-            self.apply.mul_add(changes[i], weights[i])
+            let change = self.keep.part(at).mul_add(changes[i].part(at), delta * input);
+            changes[i].set_part(at, change);
+            self.apply.part(at).mul_add(change, weights[i].part(at))
         } else {
-            delta.mul_add(input, weights[i])
+            delta * input + weights[i].part(at)
         };
-        weights[i] = weight;
+        weights[i].set_part(at, weight);
         weight
     }
 }
@@ -79,9 +80,10 @@ impl<S: Simd, F: Vector<S> + ExtractToken<S = S>, const V: usize> Nodes<F, V> {
     }
 
     /// Makes the pending update and computes the outputs, `N` nodes at a time so that they share
-    /// their loads of the inputs. `emit` gets each node's index and output.
+    /// their loads of the inputs, and `C` vectors at a time so that they fit in registers.
+    /// `emit` gets each node's index and output.
     #[inline(always)]
-    pub fn forward<const N: usize, const ON: bool>(
+    pub fn forward<const N: usize, const C: usize, const ON: bool>(
         &mut self,
         inputs: Inputs<Wide<F, V>>,
         momentum: Momentum<Wide<F, V>, ON>,
@@ -90,15 +92,15 @@ impl<S: Simd, F: Vector<S> + ExtractToken<S = S>, const V: usize> Nodes<F, V> {
         let mut node = 0;
         while node < self.deltas.len() {
             node += match self.deltas.len() - node {
-                left if left >= N => self.advance::<N, ON>(node, inputs, momentum, &mut emit),
-                2.. if N > 2 => self.advance::<2, ON>(node, inputs, momentum, &mut emit),
-                _ => self.advance::<1, ON>(node, inputs, momentum, &mut emit),
+                left if left >= N => self.advance::<N, C, ON>(node, inputs, momentum, &mut emit),
+                2.. if N > 2 => self.advance::<2, C, ON>(node, inputs, momentum, &mut emit),
+                _ => self.advance::<1, V, ON>(node, inputs, momentum, &mut emit),
             };
         }
     }
 
     #[inline(always)]
-    fn advance<const N: usize, const ON: bool>(
+    fn advance<const N: usize, const C: usize, const ON: bool>(
         &mut self,
         first: usize,
         Inputs { new, old, one }: Inputs<Wide<F, V>>,
@@ -108,20 +110,29 @@ impl<S: Simd, F: Vector<S> + ExtractToken<S = S>, const V: usize> Nodes<F, V> {
         let (k, old) = (new.len(), &old[..new.len()]);
         let weights = rows::<_, N>(&mut self.weights, first, k + 1);
         let changes = rows::<_, N>(&mut self.changes, first, if ON { k + 1 } else { 0 });
-        let mut deltas = [one; N];
-        deltas.copy_from_slice(&self.deltas[first..][..N]);
-        let mut sums = deltas;
-        for n in 0..N {
-            sums[n] = momentum.update((weights[n], changes[n]), k, deltas[n], one);
-        }
-        for (i, (&x, &old_x)) in (0..k).zip(new.iter().zip(old)) {
+        let (pending, mut outputs) = (&self.deltas[first..][..N], [one; N]);
+        for at in (0..V).step_by(C) {
+            let mut deltas = [one.part::<C>(at); N];
+            let mut sums = deltas;
             for n in 0..N {
-                let weight = momentum.update((weights[n], changes[n]), i, deltas[n], old_x);
-                sums[n] = weight.mul_add(x, sums[n]);
+                deltas[n] = pending[n].part(at);
+                sums[n] =
+                    momentum.update((weights[n], changes[n]), [k, at], deltas[n], one.part(at));
+            }
+            for (i, (x, old_x)) in (0..k).zip(new.iter().zip(old)) {
+                let (x, old_x) = (x.part(at), old_x.part(at));
+                for n in 0..N {
+                    let weight =
+                        momentum.update((weights[n], changes[n]), [i, at], deltas[n], old_x);
+                    sums[n] = weight.mul_add(x, sums[n]);
+                }
+            }
+            for n in 0..N {
+                outputs[n].set_part(at, sums[n].sigmoid());
             }
         }
         for (n, output) in self.outputs[first..][..N].iter_mut().enumerate() {
-            *output = sums[n].sigmoid();
+            *output = outputs[n];
             emit(first + n, *output);
         }
         N
@@ -141,9 +152,9 @@ impl<S: Simd, F: Vector<S> + ExtractToken<S = S>, const V: usize> Nodes<F, V> {
         let changes = &mut self.changes[..if ON { nodes + 1 } else { 0 }];
         for (i, (passed, &input)) in (0..nodes).zip(below.deltas.iter_mut().zip(inputs)) {
             *passed = delta * (weights[i] * input.slope());
-            momentum.update((weights, changes), i, delta, input);
+            momentum.update((weights, changes), [i, 0], delta, input);
         }
-        momentum.update((weights, changes), nodes, delta, one);
+        momentum.update((weights, changes), [nodes, 0], delta, one);
     }
 
     /// For a hidden layer under another.

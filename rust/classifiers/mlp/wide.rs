@@ -53,6 +53,21 @@ impl<S: Simd, F: Vector<S> + ExtractToken<S = S>, const V: usize> Wide<F, V> {
         self.0[lane / F::LEN][lane % F::LEN] = value;
     }
 
+    /// The `C` vectors from `first`.
+    #[inline(always)]
+    pub fn part<const C: usize>(&self, first: usize) -> Wide<F, C> {
+        let mut part = Wide([self.0[first]; C]);
+        for v in 1..C {
+            part.0[v] = self.0[first + v];
+        }
+        part
+    }
+
+    #[inline(always)]
+    pub fn set_part<const C: usize>(&mut self, first: usize, part: Wide<F, C>) {
+        self.0[first..first + C].copy_from_slice(&part.0);
+    }
+
     /// self x factor + term.
     #[inline(always)]
     pub fn mul_add(self, factor: Self, term: Self) -> Self {
