@@ -4,6 +4,26 @@ from typing import Any, final
 import numpy as np
 from numpy.typing import NDArray
 
+__all__ = [
+    "MOST_PER_CLASS",
+    "Cancel",
+    "FitFailure",
+    "ShiftedNetwork",
+    "Source",
+    "__version__",
+    "binormal_fit",
+    "bootstrap_aucs",
+    "class_auc",
+    "fit",
+    "fit_preprocessing",
+    "placement_moments",
+    "placements",
+    "plain_auc",
+    "score_network",
+    "score_quadric",
+    "split_classes",
+]
+
 __version__: str
 
 # Interrupting
