@@ -24,6 +24,10 @@ def require(count: int, limit: int, what: str, cure: str) -> None:
         raise ValueError(f"The limit is {limit:,} {what}, and this job has {count:,}. {cure}")
 
 
+def require_pool(values: int, cure: str) -> None:
+    require(values, POOL_VALUES, "values (cases x features) in a pool", cure)
+
+
 def memory() -> float:
     """The bytes that this process may still take, by its machine, its cgroups and `ulimit -v`.
 

@@ -10,7 +10,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from scipy.special import ndtr, ndtri, stdtrit
@@ -21,10 +21,7 @@ from ..scores.variance import binormal_variance
 from .curve import HOLDOUT, Curve, Floats, mean_of_present, standard_error
 from .grid import Grid, fill
 from .learners import Learner
-from .sampler import Sampler, Size
-
-if TYPE_CHECKING:
-    from ..tables.dataset import Dataset
+from .sampler import Sampler, Size, patient_counts
 
 HALVINGS = 24
 _FREEDOM = HALVINGS // 2  # halvings of one table overlap, so each is worth less than a fresh pair
@@ -86,12 +83,6 @@ def probit_error(splits: Floats, halves: Floats, counts: Size) -> float:
 
 def critical_t(level: float) -> float:
     return float(stdtrit(_FREEDOM, (1 + level) / 2))
-
-
-def patient_counts(data: Dataset) -> Size:
-    """The patients with a negative case, and those with a positive one."""
-    patients = np.arange(len(data.y)) if data.groups is None else data.groups
-    return len(np.unique(patients[~data.y])), len(np.unique(patients[data.y]))
 
 
 def auc_limits(low: float, high: float, patients: Size, level: float) -> tuple[float, float]:

@@ -80,6 +80,7 @@ def sampler(
     select: int | None,
 ) -> Sampler:
     """Checks that `origin` can give `sizes` positives, and `ratio` negatives for each."""
+    patients = None
     if isinstance(origin, Population):
         ratio = ratio or 1
         counts = round(ratio * pool), pool
@@ -87,19 +88,21 @@ def sampler(
         defaults = [size for size in _POPULATION_SIZES if size <= 0.8 * pool]
     else:
         counts = table_counts(origin)
+        if origin.groups is not None:
+            patients = patient_counts(origin)
         ratio = ratio or counts[0] / counts[1]
         most = min(counts[1], counts[0] / ratio)
         defaults = sorted({int(share * most + 1e-9) for share in _TABLE_SHARES})
     pairs = [(round(ratio * size), size) for size in sizes or defaults]
     if sizes is None:
-        pairs = [pair for pair in pairs if _fault(pair, counts, origin) is None]
+        pairs = [pair for pair in pairs if _fault(pair, counts, patients) is None]
         if not pairs:
             raise ValueError(
                 f"{name} has {counts[1]:,} positive and {counts[0]:,} negative cases, "
                 "too few for the default sizes. Give sizes, or add cases."
             )
     for pair in pairs:
-        if fault := _fault(pair, counts, origin):
+        if fault := _fault(pair, counts, patients):
             raise ValueError(f"In {name}, size {pair[1]:,} {fault}")
     return Sampler(name, origin, counts, tuple(pairs), seed, select)
 
@@ -108,8 +111,7 @@ def table_counts(data: Dataset) -> Size:
     """The cases in each class of a table that is fit to be partitioned."""
     data.check_leaks()
     limits.require(data.X.shape[1], limits.FEATURES, "features", "Select some beforehand.")
-    what = "values (cases x features) in a pool"
-    limits.require(data.X.size, limits.POOL_VALUES, what, "Use part of the table.")
+    limits.require_pool(data.X.size, "Use part of the table.")
     limits.require_ordinary_magnitudes(data.X)
     for members, label in ((~data.y, "negative"), (data.y, "positive")):
         if data.groups is not None and np.ptp(data.groups[members]) == 0:
@@ -120,7 +122,13 @@ def table_counts(data: Dataset) -> Size:
     return int(np.count_nonzero(~data.y)), int(np.count_nonzero(data.y))
 
 
-def _fault(size: Size, counts: Size, origin: Population | Dataset) -> str | None:
+def patient_counts(data: Dataset) -> Size:
+    """The patients with a negative case, and those with a positive one."""
+    patients = np.arange(len(data.y)) if data.groups is None else data.groups
+    return len(np.unique(patients[~data.y])), len(np.unique(patients[data.y]))
+
+
+def _fault(size: Size, counts: Size, patients: Size | None) -> str | None:
     for label, index in (("positive", 1), ("negative", 0)):
         if size[index] < _LEAST_CASES:
             return f"trains on {size[index]} {label} cases, but a class needs {_LEAST_CASES}."
@@ -129,8 +137,8 @@ def _fault(size: Size, counts: Size, origin: Population | Dataset) -> str | None
                 f"trains on {size[index]:,} {label} cases, which leaves none of the pool's "
                 f"{counts[index]:,} to hold out. Use smaller sizes or a larger pool."
             )
-        if not isinstance(origin, Population) and origin.groups is not None:
-            each = counts[index] / len(np.unique(origin.groups[origin.y == index]))
+        if patients is not None:
+            each = counts[index] / patients[index]
             low, high = _LEEWAY * each, (counts[index] - each) / _LEEWAY
             if not low <= size[index] <= high:
                 return (

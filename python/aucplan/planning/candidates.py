@@ -11,9 +11,8 @@ from .. import checks
 from ..classifiers.discriminants import LDA, QDA
 from ..classifiers.logistic import Logistic
 from ..classifiers.mlp import MLP
-from ..curves.halves import patient_counts
 from ..curves.learners import Learner, learner
-from ..curves.sampler import Sampler, Size, table_counts
+from ..curves.sampler import Sampler, Size, patient_counts, table_counts
 from ..curves.sweep import own_classifiers
 from ..tables.dataset import Dataset
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..curves.curve import HOLDOUT, Floats, mean_of_present
 from ..curves.grid import Grid, fill
-from ..curves.halves import patient_counts
+from ..curves.sampler import patient_counts
 from ..tables.dataset import Dataset
 from .candidates import Candidate, training_size
 

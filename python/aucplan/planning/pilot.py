@@ -9,7 +9,8 @@ import numpy as np
 from .. import checks, scheduler
 from ..curves.curve import HOLDOUT
 from ..curves.grid import Grid, fill
-from ..curves.halves import half_grid, is_quick, patient_counts
+from ..curves.halves import half_grid, is_quick
+from ..curves.sampler import patient_counts
 from ..curves.sweep import curves_of
 from ..tables.dataset import Dataset
 from .candidates import candidates

@@ -35,8 +35,7 @@ class Population:
         return np.concatenate(source.pool(0)), np.repeat([False, True], n)
 
     def check_pool(self, cases: int) -> None:
-        what = "values (cases x features) in a pool"
-        limits.require(cases * self.n_features, limits.POOL_VALUES, what, "Draw fewer cases.")
+        limits.require_pool(cases * self.n_features, "Draw fewer cases.")
 
 
 def feature_count(k: int) -> int:

@@ -32,14 +32,20 @@ pub struct Shape<'a> {
     pub momentum: f32,
 }
 
+impl Shape<'_> {
+    /// The weights and biases of one network.
+    pub fn weights(&self) -> usize {
+        self.widths.windows(2).map(|pair| (pair[0] + 1) * pair[1]).sum()
+    }
+}
+
 /// The quickest block for up to `networks` networks. It may hold fewer.
 pub fn block(level: Level, shape: &Shape, networks: usize) -> Box<dyn Lanes> {
     dispatch!(level, simd => choose(simd, shape, networks))
 }
 
 fn choose<S: Simd>(simd: S, shape: &Shape, networks: usize) -> Box<dyn Lanes> {
-    let weights: usize = shape.widths.windows(2).map(|pair| (pair[0] + 1) * pair[1]).sum();
-    let bytes = weights * size_of::<S::f32s>() * if shape.momentum > 0.0 { 2 } else { 1 };
+    let bytes = shape.weights() * size_of::<S::f32s>() * if shape.momentum > 0.0 { 2 } else { 1 };
     match networks.div_ceil(S::f32s::LEN).min(CACHED_BYTES / bytes) {
         _ if networks <= 4 => Box::new(Block::<S, f32x4<S>, 1, 4, 1>::new(simd, shape)),
         0..=1 => Box::new(Block::<S, S::f32s, 1, 3, 1>::new(simd, shape)),

@@ -64,6 +64,7 @@ impl Training {
         // Rows hold the cases to fit, the validation cases, and a blank.
         let shape =
             Shape { widths: &widths, rows: fitted + judged + 1, momentum: self.momentum as f32 };
+        let rows_per_poll = WORK_PER_POLL / shape.weights() + 1;
         let mut best: Vec<Vec<Snapshot>> = Vec::new();
         let mut waiting = 0..lessons.len() * self.restarts;
         while !waiting.is_empty() {
@@ -76,8 +77,7 @@ impl Training {
                 lanes.set_weights(lane, &weights);
                 lesson.load(&mut *lanes, lane, fitted);
             }
-            let weights: usize = widths.windows(2).map(|pair| (pair[0] + 1) * pair[1]).sum();
-            let mut batch = Batch { lanes, rows_per_poll: WORK_PER_POLL / weights + 1, interrupt };
+            let mut batch = Batch { lanes, rows_per_poll, interrupt };
             let histories = self.run(&mut batch, networks.len(), [fitted, judged], order_seed)?;
             for (network, history) in networks.into_iter().zip(histories) {
                 match best.get_mut(network / self.restarts) {
