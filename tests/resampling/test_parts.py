@@ -84,7 +84,7 @@ def test_a_slow_candidate_changes_nothing_of_the_others():
     counts = {"splits": 32, "halvings": 4, "half_splits": 2, "n_jobs": 1}
     alone, beside = (ap.pilot(data, it, **counts) for it in ([ap.LDA()], [ap.LDA(), GaussianNB()]))
     assert_frame_equal(alone.curves.table(), beside.curves.table()[:4])
-    assert alone._find("LDA").paths.level.error == beside._find("LDA").paths.level.error
+    assert alone._paths["LDA"].level.error == beside._paths["LDA"].level.error
 
 
 def test_masks_that_hold_255_and_unaligned_arrays_are_ordinary_input():

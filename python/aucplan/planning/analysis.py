@@ -18,7 +18,6 @@ from .candidates import SHARES, candidates, pilot_source
 from .choice import choose
 from .columns import positions
 from .findings import CandidateResult, Findings
-from .forecast import Level, Paths, Populations, rules_of
 from .settings import Settings
 
 _SPLITS_PER_ROUND = 16  # rounds stand as a sweep's experiments, whose spread tests its lines
@@ -52,10 +51,8 @@ def analyse(data: Dataset, settings: Settings) -> Findings:
         )
     has_fallback = isinstance(entrants[usable.argmax()].procedure.estimator, Average)
     choice = choose(aucs[usable], halves[usable], source.counts, has_fallback)
-    tried, populations = [], Populations(data, settings.seed)
-    for i in np.flatnonzero(usable):
-        (curve,) = curves_of(grids[i])
-        level = Level.of(curve, halves[i], source, choice.optimism)
-        paths = Paths(level, populations, rules_of(entrants[i].procedure))
-        tried.append(CandidateResult(entrants[i], grids[i], halves[i], curve, paths))
-    return Findings(data, settings, tuple(tried), tuple(unusable), choice)
+    tried = tuple(
+        CandidateResult(entrants[i], grids[i], halves[i], curves_of(grids[i])[0])
+        for i in np.flatnonzero(usable)
+    )
+    return Findings(data, settings, tried, tuple(unusable), choice)

@@ -21,7 +21,7 @@ from . import sizes
 from .candidates import Candidate
 from .choice import Choice
 from .comparison import consistent_margins, verdict
-from .forecast import Forecaster, Paths
+from .forecast import Forecaster, Level, Paths, Populations, rules_of
 from .permutation import PermutationTest, permutation_test
 from .settings import Settings, by_size
 
@@ -37,7 +37,6 @@ class CandidateResult:
     grid: Grid
     halves: Floats  # hold-out AUCs, by half and split
     curve: Curve
-    paths: Paths
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -104,12 +103,25 @@ class Findings:
 
     def _forecaster(self, classifier: str | None = None) -> Forecaster:
         """The forecast as a curve, for figures."""
-        return self._procedure if classifier is None else Forecaster(self._find(classifier).paths)
+        name = self._find(classifier).candidate.name
+        return self._procedure if classifier is None else Forecaster(self._paths[name])
 
     @cached_property
     def _procedure(self) -> Forecaster:
-        chosen = self._find()
-        return Forecaster(chosen.paths, [it.paths for it in self._tried if it is not chosen])
+        others = dict(self._paths)
+        return Forecaster(others.pop(self.recommended), list(others.values()))
+
+    @cached_property
+    def _paths(self) -> dict[str, Paths]:
+        populations = Populations(self.data, self.seed)
+        return {
+            it.candidate.name: Paths(
+                Level.of(it.curve, it.halves, it.grid.source, self._choice.optimism),
+                populations,
+                rules_of(it.candidate.procedure),
+            )
+            for it in self._tried
+        }
 
     def forecast(
         self, n_cases: int, level: float = 0.95, classifier: str | None = None
