@@ -10,6 +10,7 @@ Prints Markdown rows, and exits 1 if a target is missed by more than two Monte C
 import argparse
 import sys
 import zlib
+from collections import defaultdict
 from functools import partial
 
 import numpy as np
@@ -37,6 +38,8 @@ def stream(name, *keys):
 
 def truths(scenario, name, seed):
     """Each candidate's mean AUC, by multiple of the pilot."""
+    if name.startswith("noise"):
+        return {times: defaultdict(partial(float, 0.5), any=0.5) for times in FITS}
     random, found = stream(name, seed, 0), {times: {} for times in FITS}
     for index in range(POOLS):
         counts = (max(FITS) * count + TESTED for count in scenario.counts)
@@ -49,10 +52,7 @@ def truths(scenario, name, seed):
             fill_sharing(grids, 1, name)
             for grid in grids:
                 found[times].setdefault(grid.name, []).append(np.nanmean(grid.get("holdout_auc")))
-    return {
-        times: {it: 0.5 if name.startswith("noise") else np.mean(aucs[it]) for it in aucs}
-        for times, aucs in found.items()
-    }
+    return {times: {it: np.mean(aucs[it]) for it in aucs} for times, aucs in found.items()}
 
 
 def drawn_pilot(scenario, name, seed, index, splits, half_splits):

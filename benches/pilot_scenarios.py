@@ -181,9 +181,6 @@ DEVELOPMENT = {
     "correlated, 100 of 400 in blocks": Scenario(shifted(blocks(4, 100, 0.6), 100, 0.12, 4)),
     "noise, 600 in blocks": Scenario(shifted(blocks(30, 20, 0.7))),
     "noise, 1,000": Scenario(shifted(white(1000))),
-}
-# and is reported on these, which were fixed before any was run.
-REPORTING = {
     "heavy tails, 9": Scenario(heavy_tailed),
     "1:4 classes, 9": Scenario(gaussian(0.85), (120, 30)),
     "clustered patients, 9": Scenario(clustered),
@@ -205,4 +202,29 @@ REPORTING = {
     "noise, 30": Scenario(shifted(white(30))),
     "noise, 300": Scenario(shifted(white(300)), (50, 50)),
     "noise, 1,000 from factors": Scenario(factors(0.5, 1000), (90, 60)),
+}
+# and is reported on these, which were fixed before any was run.
+REPORTING = {
+    "Gaussian, 5": Scenario(gaussian(0.8, 5, 5), (40, 40)),
+    "many weak, 15 of 30": Scenario(shifted(white(30), 15, 0.33), (50, 50)),
+    "many weak, 80 of 400": Scenario(shifted(white(400), 80, 0.22), (75, 75)),
+    "many weak, 200 of 2,000": Scenario(shifted(white(2000), 200, 0.2)),
+    "sparse, 2 of 50": Scenario(shifted(white(50), 2, 0.8), (50, 50)),
+    "sparse, 6 of 500, logistic": Scenario(logistic(500, 6, 0.9)),
+    "sparse, 12 of 1,500": Scenario(shifted(white(1500), 12, 0.55), (90, 60)),
+    "correlated, 10 families of 8": Scenario(families(0.78, 10, 8, 3), (90, 30)),
+    "correlated, a chain of 150": Scenario(shifted(chained(150, 0.5), 6, 0.5, 25), (50, 50)),
+    "correlated, 500 from factors": Scenario(factors(0.75, 500), (75, 75)),
+    "correlated, 10 of 1,000 in blocks": Scenario(shifted(blocks(100, 10, 0.6), 10, 0.45, 100)),
+    "correlated, a chain of 1,000": Scenario(shifted(chained(1000, 0.85), 8, 0.4, 125), (75, 75)),
+    "exclusive-or, 2 of 12": Scenario(exclusive_or(12, 1.25), (75, 75)),
+    "exclusive-or, 2 of 60": Scenario(exclusive_or(60, 1.6)),
+    "unequal spreads, 30": Scenario(gaussian(0.7, 30, 10, spread=1.2)),
+    "skew, 6": Scenario(log_normal(gaussian(0.75, 6, 3)), (50, 50)),
+    "skew, 40 of 300": Scenario(log_normal(shifted(white(300), 40, 0.3))),
+    "skew, 1,200 from factors": Scenario(log_normal(factors(0.8, 1200)), (90, 60)),
+    "noise, 6": Scenario(gaussian(0.5, 6, 6), (40, 40)),
+    "noise, 120": Scenario(shifted(white(120)), (90, 30)),
+    "noise, a chain of 800": Scenario(shifted(chained(800, 0.8))),
+    "noise, 1,500 skewed in blocks": Scenario(log_normal(shifted(blocks(60, 25, 0.7))), (75, 75)),
 }
