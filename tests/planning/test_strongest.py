@@ -70,3 +70,12 @@ def test_copies_do_not_inflate_a_pilot_or_count_as_patients(cli, tmp_path):
     found = json.loads(cli("pilot", CASES / "16_duplicate_cases.csv", *options)[1])
     assert found["low"] < 0.5 and found["n_patients"] == 90
     assert "Duplicate rows stayed" in (tmp_path / "report.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("others", [0.0, 0.3, 0.5, 0.7, 1.0])
+def test_a_leading_column_carries_only_if_a_whole_pilot_without_it_says_so(others):
+    rest = NOISE.add(others * Y, axis=0)
+    study = study_of(ap.Dataset(rest.assign(lead=np.random.default_rng(3).normal(2.5 * Y)), Y))
+    whole, without = study.auc().value, study_of(ap.Dataset(rest, Y)).auc().value
+    carries = whole - without >= (whole - 0.5) / 4
+    assert study.strongest().carriers == ("lead",) * carries

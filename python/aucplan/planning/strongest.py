@@ -17,7 +17,7 @@ from ..classifiers.steps import Fill
 from ..data.dataset import Dataset
 from ..scores.auc import auc
 from ..scores.intervals import Estimate
-from .analysis import analyse
+from .analysis import analyse, holdout_auc
 from .findings import Findings
 
 _MOST_NAMED = 3
@@ -78,12 +78,14 @@ def strongest(found: Findings) -> Strongest:
     leaders = tuple(it.column for it in ranked[:count])
     columns = [source.name for source in data.encoding.sources for _ in source.feature_names]
     rest = data.with_features(at for at, name in enumerate(columns) if name not in leaders)
+    settings, most = found._settings_for(None), whole.value - _CARRIES * gain
     try:
-        without = analyse(rest, found._settings_for(None)).auc()
+        if holdout_auc(rest, settings) > most:  # training on all the cases would only add to it
+            return Strongest(named)
+        without = analyse(rest, settings).auc()
     except InputError:  # nothing can be fitted to the rest
         return Strongest(named)
-    carries = whole.value - without.value >= _CARRIES * gain
-    return Strongest(named, leaders, without) if carries else Strongest(named)
+    return Strongest(named, leaders, without) if without.value <= most else Strongest(named)
 
 
 def own_aucs(data: Dataset) -> NDArray[np.float64]:
