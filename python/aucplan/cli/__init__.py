@@ -59,5 +59,6 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
 def _collect_garbage_seldom() -> None:
     """Imports make many objects that last, which Python would search through again and again."""
-    gc.set_threshold(50_000)
+    gc.set_threshold(1_000_000)  # more than any command's imports make
+    gc.callbacks.append(lambda *_: gc.set_threshold(50_000))
     atexit.register(gc.freeze)  # spares the searches as the process ends
