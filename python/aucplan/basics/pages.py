@@ -1,17 +1,20 @@
 """Renders templates and figures."""
 
+from __future__ import annotations
+
 import io
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import matplotlib
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
-from matplotlib.figure import Figure
 
 from .. import _core
 from .files import PAGE, FilePath, check_output, write_text
 from .plotting import FIGURE_SIZE
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _TEMPLATES = Environment(
     loader=PackageLoader("aucplan"),
@@ -24,11 +27,15 @@ _TEMPLATES = Environment(
 
 def new_figure(size: tuple[float, float] = FIGURE_SIZE) -> Figure:
     """A figure that pyplot does not track, so it needs no display and no closing."""
+    from matplotlib.figure import Figure
+
     return Figure(figsize=size, layout="constrained")
 
 
 def svg(figure: Figure) -> Markup:
     """The figure as an <svg> element, fit for a page or a file. Matplotlib escapes its text."""
+    import matplotlib
+
     text = io.StringIO()
     with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "aucplan"}):
         figure.savefig(text, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Type"]))

@@ -84,7 +84,6 @@ def pilot(
     """
     from ..planning.aims import Aims
     from ..planning.pilot import pilot as run_pilot
-    from ..planning.plan import plan
     from ..planning.report import files, page, records
     from ..planning.thresholds import check_conservative
 
@@ -113,19 +112,18 @@ def pilot(
             halvings=halvings,
             half_splits=half_splits,
         )
-        found = plan(study, aims)
+        report = page.report(study, aims, for_folder=True)
         sure = confidence if conservative else None
         model = study.model(sensitivity, sure, specificity=specificity, prevalence=prevalence)
-        report = page.write_folder(found, output)
+        found, written = report.plan, report.write_folder(output)
         saved = model.save(output / "model.json")
         if json:
             print(json_text(records.record(found)))
             return
         _show(found)
     holds = f"holds the {'conservative' if conservative else 'expected'} threshold"
-    print(
-        f"The report is {report}. {saved} {holds if found.shows_signal else 'is for testing only'}."
-    )
+    use = holds if found.shows_signal else "is for testing only"
+    print(f"The report is {written}. {saved} {use}.")
 
 
 def _subgroups(table: TableOptions, file: Path, data: Dataset, column: str) -> Any:

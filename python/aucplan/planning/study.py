@@ -15,7 +15,6 @@ from ..basics.numbers import p_value
 from ..tables.names import several
 from .aims import Aims
 from .assessment import Assessment
-from .plan import plan
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -132,6 +131,6 @@ class Study(Assessment, Tabular):
         aims = target_auc, sensitivity, confidence, specificity, prevalence, bound, assurance
         checked, path = Aims(*aims, tuple(cases), subgroups), Path(path).expanduser()
         if (path.suffix or path.exists()) and not path.is_dir():
-            return page.write_report(plan(self, checked), path)
+            return page.report(self, checked, for_folder=False).write_page(path)
         files.check_results(path)
-        return page.write_folder(plan(self, checked), path)
+        return page.report(self, checked, for_folder=True).write_folder(path)

@@ -9,10 +9,10 @@ import numpy as np
 
 from ...basics import numbers
 from ...basics.citations import Citations
-from ...basics.figure_files import save_figure
-from ...basics.files import FilePath, write_csv
+from ...basics.figure_files import Drawing, draw
+from ...basics.files import FilePath, write_bytes, write_csv
 from ...basics.notebook import frame
-from ...basics.pages import svg, write_page
+from ...basics.pages import write_page
 from ...basics.wording import counted, listed
 from ..results import Results
 from . import files, tables
@@ -22,19 +22,18 @@ from .methods import methods, n_with_gaps
 
 if TYPE_CHECKING:
     import pandas as pd
-    from matplotlib.figure import Figure
 
 
 def write_report(result: Results, path: FilePath) -> Path:
     """Returns the page's path. Check `path` with `check_report` first."""
-    drawn = figures(result)
+    drawn = draw(figures(result), () if files.is_page(path) else files.FIGURE_TYPES)
     if files.is_page(path):
         return _write_page(result, path, drawn)
     folder = Path(path)
     written = [_write_page(result, folder / files.PAGE_NAME, drawn)]
-    for name, figure in drawn.items():
-        for kind in files.FIGURE_TYPES:
-            written.append(save_figure(figure, folder / f"{files.PREFIX}{name}.{kind}"))
+    for name, drawing in drawn.items():
+        for kind, content in drawing.files.items():
+            written.append(write_bytes(folder / f"{files.PREFIX}{name}.{kind}", content))
     for name, table in _csv_tables(result).items():
         written.append(write_csv(folder / f"{files.PREFIX}{name}.csv", table))
     # What is left of an earlier report would pass for part of this one.
@@ -43,7 +42,7 @@ def write_report(result: Results, path: FilePath) -> Path:
     return written[0]
 
 
-def _write_page(result: Results, path: FilePath, drawn: dict[str, Figure]) -> Path:
+def _write_page(result: Results, path: FilePath, drawn: dict[str, Drawing]) -> Path:
     model, decisions, cite = result._model, result.decisions, Citations()
     undecided = np.flatnonzero(~result.is_counted & ~result._in_pilot)[: tables.MOST_ROWS]
     return write_page(
@@ -62,7 +61,7 @@ def _write_page(result: Results, path: FilePath, drawn: dict[str, Figure]) -> Pa
         sentences=answers(result),
         methods=methods(result, cite),
         references=cite.references,
-        figures={name: svg(figure) for name, figure in drawn.items()},
+        figures={name: it.element for name, it in drawn.items()},
         tables=tables,
         numbers=numbers,
         counted=counted,

@@ -17,16 +17,18 @@ from ..plan import Plan
 _GUIDE = "0.35"
 
 
-def figures(plan: Plan) -> dict[str, Figure]:
-    """By the stem of each one's file."""
-    study, use = plan.study, plan.use
-    drawn = {
-        "roc": roc_figure(study.roc(), None if use is None else use.expected),
-        "forecast": new_figure((4.6, 4.6)),
-        "extrapolation": new_figure((6.4, COLUMN[1])),
-    }
-    draw_forecast(plotting.axes(drawn["forecast"].subplots()), study, plan.aims)
+def learning_figures(study: Findings, aims: Aims) -> dict[str, Figure]:
+    """Those that need only the pilot's first fits, by the stem of each one's file."""
+    drawn = {"forecast": new_figure((4.6, 4.6)), "extrapolation": new_figure((6.4, COLUMN[1]))}
+    draw_forecast(plotting.axes(drawn["forecast"].subplots()), study, aims)
     plot_curves([study._find().curve], drawn["extrapolation"].subplots(), lines=True)
+    return drawn
+
+
+def held_out_figures(plan: Plan) -> dict[str, Figure]:
+    """Those of the held-out scores, by the stem of each one's file."""
+    use = plan.use
+    drawn = {"roc": roc_figure(plan.study.roc(), None if use is None else use.expected)}
     if use is not None:
         drawn |= risk_figures(use.calibration, use.net_benefit)
     if plan.sites is not None:
