@@ -3,6 +3,7 @@
 import doctest
 import importlib
 import inspect
+import pkgutil
 import re
 import shlex
 import shutil
@@ -103,8 +104,7 @@ def test_public_name_is_documented(name):
     if not name.startswith("populations."):
         assert any(f"ap.{name}" in page for page in PAGES.values())
     if inspect.isfunction(thing) or hasattr(thing, "fit") or name == "Dataset":
-        described = re.findall(r"^    \**(\w+): ", text.partition("Args:")[2], re.MULTILINE)
-        assert [it for it in inspect.signature(thing).parameters if it not in described] == []
+        assert undescribed_parameters(thing) == []
 
 
 @pytest.mark.parametrize("name", [it for it, thing in PUBLIC.items() if inspect.isfunction(thing)])
@@ -112,6 +112,26 @@ def test_result_is_in_the_reference(name):
     result = PUBLIC[name].__annotations__["return"]
     result = getattr(result, "__name__", result)
     assert result in ("Any", "Scores") or result in [it.split(".")[-1] for it in IN_REFERENCE]
+
+
+@pytest.mark.parametrize("name", IN_REFERENCE)
+def test_everything_in_the_reference_has_an_example(name):
+    thing = pkgutil.resolve_name(f"aucplan.{name}")
+    assert ">>> " in thing.__doc__
+    for method, function in inspect.getmembers(thing, inspect.isroutine):
+        if not method.startswith("_") and is_ours(function):
+            assert ">>> " in (function.__doc__ or ""), method
+            assert undescribed_parameters(function) == [], method
+
+
+def is_ours(function):
+    return (getattr(function, "__module__", None) or "").startswith("aucplan.")
+
+
+def undescribed_parameters(thing):
+    arguments = inspect.cleandoc(thing.__doc__).partition("Args:")[2]
+    described = ["self", *re.findall(r"^    \**(\w+): ", arguments, re.MULTILINE)]
+    return [it for it in inspect.signature(thing).parameters if it not in described]
 
 
 def test_synthetic_tables_come_from_their_script(tmp_path):

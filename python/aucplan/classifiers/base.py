@@ -31,6 +31,12 @@ class EngineClassifier(ClassifierMixin, BaseEstimator, ABC):
     """A two-class estimator. The resampling loop runs the same engine routines as `fit` does.
 
     A subclass holds all that the rest of aucplan knows of its classifier.
+
+    Examples:
+        >>> import aucplan as ap
+        >>> X, y = ap.populations.equal_covariance(3).sample(30)
+        >>> ap.LDA().fit(X, y).score(X, y) > 0.7
+        True
     """
 
     kind: ClassVar[str]  # its name in study files and on the command line
@@ -54,6 +60,11 @@ class EngineClassifier(ClassifierMixin, BaseEstimator, ABC):
 
         Returns:
             The classifier itself.
+
+        Examples:
+            >>> import aucplan as ap
+            >>> ap.Ridge().fit([[1], [2], [5], [6]], ["well", "well", "ill", "ill"])
+            Ridge()
         """
         table, classes = checked_cases(self, X, y, groups)
         spec = self._spec(self.n_features_in_, classes.tolist())
@@ -70,7 +81,17 @@ class EngineClassifier(ClassifierMixin, BaseEstimator, ABC):
             raise InputError(self._explain(counts, *failure.args)) from None
 
     def decision_function(self, X: ArrayLike) -> Floats:
-        """The log-odds of `classes_[1]`."""
+        """Each case's score: the log-odds of `classes_[1]`, or for `Ridge` about half that.
+
+        Args:
+            X: A row of features for each case.
+
+        Examples:
+            >>> import aucplan as ap
+            >>> lda = ap.LDA().fit([[1], [3], [5], [7]], [0, 0, 1, 1])
+            >>> lda.decision_function([[2], [6]]).round(1).tolist()
+            [-4.0, 4.0]
+        """
         if not self._is_ready(X):
             check_is_fitted(self, "classes_")
             X = validate_data(self, X, reset=False, dtype=_SCORED_TYPES, ensure_all_finite=False)
@@ -88,7 +109,17 @@ class EngineClassifier(ClassifierMixin, BaseEstimator, ABC):
         )
 
     def predict_proba(self, X: ArrayLike) -> Floats:
-        """Each case's probability of each of `classes_`. These are not calibrated on new cases."""
+        """Each case's probability of each of `classes_`. These are not calibrated on new cases.
+
+        Args:
+            X: A row of features for each case.
+
+        Examples:
+            >>> import aucplan as ap
+            >>> lda = ap.LDA().fit([[1], [3], [5], [7]], [0, 0, 1, 1])
+            >>> lda.predict_proba([[4], [5]]).round(2).tolist()
+            [[0.5, 0.5], [0.12, 0.88]]
+        """
         log_odds = self.decision_function(X)
         against = np.empty((len(log_odds), 2))  # the odds against each class, exact in both tails
         with np.errstate(over="ignore", divide="ignore"):
@@ -99,7 +130,16 @@ class EngineClassifier(ClassifierMixin, BaseEstimator, ABC):
         return np.reciprocal(against, out=against)
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
-        """Each case's more probable class."""
+        """Each case's more probable class.
+
+        Args:
+            X: A row of features for each case.
+
+        Examples:
+            >>> import aucplan as ap
+            >>> ap.LDA().fit([[1], [3], [5], [7]], list("aabb")).predict([[2], [6]]).tolist()
+            ['a', 'b']
+        """
         is_positive = self.decision_function(X) > 0
         return self.classes_.take(is_positive)
 

@@ -48,7 +48,17 @@ class Ridge(LinearWeights):
         self.penalty_factors = penalty_factors
 
     def predict_proba(self, X: ArrayLike) -> Floats:
-        """Rough probabilities. A pilot's model has calibrated ones."""
+        """Each case's rough probability of each class. A pilot's model has calibrated ones.
+
+        Args:
+            X: A row of features for each case.
+
+        Examples:
+            >>> import aucplan as ap
+            >>> ridge = ap.Ridge().fit([[1], [3], [5], [7]], [0, 0, 1, 1])
+            >>> ridge.predict_proba([[4]]).round(2).tolist()
+            [[0.5, 0.5]]
+        """
         return expit(np.outer(self.decision_function(X), [-1, 1]) * self.log_odds_per_score)
 
     def _spec(self, n_features: int, classes: list[Any]) -> Spec:

@@ -49,7 +49,22 @@ class Selector(SelectorMixin, EngineStep):
     __metadata_request__fit: ClassVar = {"groups": False}
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
-        """`groups` names each case's patient. Any inner split keeps patients whole."""
+        """Chooses the features.
+
+        Args:
+            X: A row of features for each case.
+            y: Each case's label.
+            groups: Each case's patient. Any inner split then keeps patients whole.
+
+        Returns:
+            The selector itself.
+
+        Examples:
+            >>> import aucplan as ap
+            >>> X = [[1, 7], [2, 5], [8, 6], [9, 7]]
+            >>> ap.Filter(1).fit(X, [0, 0, 1, 1]).columns_.tolist()
+            [0]
+        """
         spec = self._spec()
         self._keep(learn(_core.fit_step, spec, checked_cases(self, X, y, groups)[0]))
         return self
@@ -76,12 +91,37 @@ class Transform(OneToOneFeatureMixin, TransformerMixin, EngineStep):
     """Maps each feature by itself, with no regard to the classes. `arrays_` is what it learnt."""
 
     def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
+        """Learns each feature's mapping from the training cases.
+
+        Args:
+            X: A row of features for each case.
+            y: Not used. It is taken so that a pipeline can pass it.
+
+        Returns:
+            The transform itself.
+
+        Examples:
+            >>> import aucplan as ap
+            >>> ap.NormalScores().fit([[1], [2], [90]]).n_features_in_
+            1
+        """
         cases = self._checked(X, reset=True)
         table = labelled(cases, np.zeros(len(cases), dtype=bool), None)
         self.arrays_ = learn(_core.fit_step, self._spec(), table)
         return self
 
     def transform(self, X: ArrayLike) -> Floats:
+        """The cases with each feature mapped as `fit` learnt.
+
+        Args:
+            X: A row of features for each case.
+
+        Examples:
+            >>> import aucplan as ap
+            >>> scores = ap.NormalScores().fit([[1], [2], [90]]).transform([[1], [1000]])
+            >>> scores.round(1).tolist()
+            [[-1.5], [1.5]]
+        """
         check_is_fitted(self)
         return _core.transform(self.kind, self.arrays_, self._checked(X, reset=False))
 

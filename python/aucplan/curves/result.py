@@ -82,7 +82,14 @@ class SweepResult:
         )
 
     def replicates(self) -> pd.DataFrame:
-        """A row per fit. A failed fit has no AUCs."""
+        """A row per fit. A failed fit has no AUCs.
+
+        Examples:
+            >>> import aucplan as ap
+            >>> result = ap.sweep(ap.populations.equal_covariance(9), ap.LDA(), [40, 100, 400])
+            >>> len(result.replicates())  # 3 sizes x 20 experiments x 20 partitions
+            1200
+        """
         import pandas as pd
 
         keys = _frame(curve.key for curve in self.curves)
@@ -104,7 +111,20 @@ class SweepResult:
         return fits.assign(failed=fits["holdout_auc"].isna())
 
     def to_csv(self, path: FilePath, replicates: bool = False) -> None:
-        """Writes `table`, or `replicates`, to a CSV file."""
+        """Writes `table`, or `replicates`, to a CSV file.
+
+        Args:
+            path: The file. An earlier result is replaced, and no other file is.
+            replicates: Writes a row for each fit, in place of `table`.
+
+        Examples:
+            >>> import aucplan as ap
+            >>> result = ap.sweep(ap.populations.equal_covariance(9), ap.LDA(), [40, 100, 400])
+            >>> result.to_csv("curves.csv")
+            >>> import pandas as pd
+            >>> pd.read_csv("curves.csv")["n_positive"].tolist()
+            [40, 100, 400]
+        """
         check_output(path, columns_sign("source", "classifier", "resub_auc", "holdout_auc"))
         write_csv(path, self.replicates() if replicates else self.table())
 
@@ -131,6 +151,13 @@ class SweepResult:
 
         Returns:
             A row for each classifier and size. The limits are NaN where a half is too small.
+
+        Examples:
+            >>> import aucplan as ap
+            >>> data = ap.Dataset(*ap.populations.equal_covariance(3).sample(50))
+            >>> row = ap.sweep(data, ap.LDA(), sizes=30).intervals().iloc[0]
+            >>> bool(row.low < row.holdout_auc < row.high)
+            True
         """
         if all(curve.grid is None for curve in self.curves):
             raise InputError(
@@ -149,6 +176,12 @@ class SweepResult:
 
         Returns:
             A row for each curve, with `resub_limit`, `holdout_limit` and a `note` of any doubts.
+
+        Examples:
+            >>> import aucplan as ap
+            >>> result = ap.sweep(ap.populations.equal_covariance(9), ap.LDA(), [40, 100, 400])
+            >>> result.extrapolate()["holdout_limit"].round(2).tolist()
+            [0.89]
         """
         return _frame(summary(curve, self._checked(min_size)) for curve in self.curves)
 
@@ -156,6 +189,12 @@ class SweepResult:
         """The mean of the two curves at each size: Chan's rough estimate of the limit.
 
         It is NaN where resubstitution is stuck at 1 or hold-out at 0.5, as it means nothing there.
+
+        Examples:
+            >>> import aucplan as ap
+            >>> result = ap.sweep(ap.populations.equal_covariance(9), ap.LDA(), [40, 100, 400])
+            >>> result.average()["average_auc"].round(1).tolist()
+            [0.9, 0.9, 0.9]
         """
         return _frame(
             {
@@ -184,6 +223,14 @@ class SweepResult:
 
         Returns:
             A row for each pair, with its `verdict` and the `n_positive` at which the curves cross.
+
+        Examples:
+            >>> import aucplan as ap
+            >>> population = ap.populations.unequal_covariance(9)
+            >>> result = ap.sweep(population, [ap.LDA(), ap.QDA()], [20, 100, 400], partitions=2)
+            >>> result.crossovers()[["leader", "challenger", "verdict"]]
+              leader challenger    verdict
+            0    LDA        QDA  overtakes
         """
         pairs = [(a, b) for a, b in combinations(self.curves, 2) if a.source == b.source]
         if not pairs:
@@ -211,6 +258,12 @@ class SweepResult:
 
         Returns:
             The matplotlib Axes.
+
+        Examples:
+            >>> import aucplan as ap
+            >>> result = ap.sweep(ap.populations.equal_covariance(9), ap.LDA(), [40, 100, 400])
+            >>> result.plot(x="N").get_xlabel()
+            'Training cases per class'
         """
         from .plot import plot_curves
 

@@ -198,7 +198,15 @@ class Dataset:
         return digest.hexdigest()
 
     def summary(self) -> str:
-        """What was read: the classes, the patients, and the columns used and left out."""
+        """What was read: the classes, the patients, and the columns used and left out.
+
+        Examples:
+            >>> import aucplan as ap
+            >>> print(ap.Dataset([[3.1], [1.2], [2.7]], [1, 0, 1]).summary())
+            table: 3 cases, each taken as its own patient.
+              2 positive ("1") and 1 negative ("0").
+              1 feature from 1 column: "x0".
+        """
         columns = [source.name for source in self.encoding.sources]
         used = (
             f"{counted(len(self.feature_names), 'feature')} from "

@@ -73,7 +73,7 @@ def bias_scaling(
         trained = int(np.flatnonzero(~shifts.any(axis=1))[-1])
         first = _handover(first, trained, lambda row: finished(row, trained).area(given.n_negative))
         last = _handover(last, trained, lambda row: finished(first, row).area(given.n_negative))
-    return Dial.trained(given, finished(first, last), moves)
+    return Dial(given.network, finished(first, last), moves, None, given.positive, given.n_negative)
 
 
 def _finisher(

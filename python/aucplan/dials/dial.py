@@ -18,7 +18,7 @@ from ..basics.schema import checked
 from ..scores.difference import Comparison
 from .evaluation import Evaluation, evaluation
 from .lookup import Lookup, SavedLookup, output_scores
-from .network import Floats, Network, Training, case_labels
+from .network import Floats, Network, case_labels
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -48,18 +48,14 @@ class Dial:
     positive: tuple[Any, ...]
     n_negative: int
 
-    @classmethod
-    def trained(
-        cls, given: Training, table: Lookup, method: str, digits: int | None = None
-    ) -> Dial:
-        return cls(given.network, table, method, digits, given.positive, given.n_negative)
-
     @property
     def n_positive(self) -> int:
+        """The positive training cases."""
         return int(self.lookup.true_positives[-1])
 
     @property
     def name(self) -> str:
+        """What the dial moves, as figures name it."""
         return f"{self.digits}-digit threshold" if self.digits else _METHODS[self.method]
 
     def __repr__(self) -> str:
@@ -74,6 +70,14 @@ class Dial:
 
         `shift_j` is added to the bias of first-layer node j, or `factor_j` multiplies it. A case is
         positive when its log-odds (with `digits`, its rounded output) reach `threshold`.
+
+        Examples:
+            >>> import aucplan as ap
+            >>> X, y = ap.populations.overlapping_gaussians(2).sample(100)
+            >>> network = ap.MLP(hidden=3).fit(X, y)
+            >>> dial = ap.output_threshold(network, X, y)
+            >>> dial.table().columns[:2].tolist()
+            ['sensitivity', 'specificity']
         """
         lookup = self.lookup
         return self._frame(
@@ -86,7 +90,16 @@ class Dial:
         )
 
     def settings(self) -> pd.DataFrame:
-        """The table interpolated to the 101 sensitivities 0%, 1%, ..., 100%."""
+        """The table interpolated to the 101 sensitivities 0%, 1%, ..., 100%.
+
+        Examples:
+            >>> import aucplan as ap
+            >>> X, y = ap.populations.overlapping_gaussians(2).sample(100)
+            >>> network = ap.MLP(hidden=3).fit(X, y)
+            >>> dial = ap.output_threshold(network, X, y)
+            >>> dial.settings()["sensitivity"].tolist()[:3]
+            [0.0, 0.01, 0.02]
+        """
         return self._frame(*self.lookup.interpolate(SETTINGS), sensitivity=SETTINGS)
 
     def predict(self, X: Any, sensitivity: float = 0.9) -> NDArray[np.bool_]:
@@ -98,6 +111,14 @@ class Dial:
 
         Returns:
             True for each case that is called positive.
+
+        Examples:
+            >>> import aucplan as ap
+            >>> X, y = ap.populations.overlapping_gaussians(2).sample(100)
+            >>> network = ap.MLP(hidden=3).fit(X, y)
+            >>> dial = ap.output_threshold(network, X, y)
+            >>> int(dial.predict(X, sensitivity=0.8)[y].sum())
+            80
         """
         sensitivity = checks.number("sensitivity", sensitivity, 0, 1, "[]")
         return next(self._calls(self.network.on(X), [sensitivity]))
@@ -112,6 +133,15 @@ class Dial:
 
         Returns:
             An `Evaluation`, which is the ROC curve through those settings.
+
+        Examples:
+            >>> import aucplan as ap
+            >>> X, y = ap.populations.overlapping_gaussians(2).sample(100)
+            >>> network = ap.MLP(hidden=3).fit(X, y)
+            >>> dial = ap.output_threshold(network, X, y)
+            >>> X_new, y_new = ap.populations.overlapping_gaussians(2).sample(100, seed=1)
+            >>> dial.evaluate(X_new, y_new).auc > 0.9
+            True
         """
         positive = positive_among(y, self.positive) if positive is None else positive
         is_positive = case_labels(X, y, positive)
@@ -131,7 +161,27 @@ class Dial:
     ) -> Comparison:
         """Tests the difference between two dials' areas on test cases.
 
-        `method` is "hanley-mcneil", as in the paper, "bootstrap" or "delong".
+        Args:
+            other: The other dial.
+            X: The test cases' features.
+            y: Their labels.
+            method: "hanley-mcneil", as in the paper, "bootstrap" or "delong".
+            positive: The positive label. By default it is the dial's.
+            groups: Each case's patient, if some have several cases.
+            **options: Further options of `aucplan.compare`.
+
+        Returns:
+            The `difference`, which is this dial's area less the other's, with its `p_value`.
+
+        Examples:
+            >>> import aucplan as ap
+            >>> X, y = ap.populations.overlapping_gaussians(2).sample(100)
+            >>> network = ap.MLP(hidden=3).fit(X, y)
+            >>> dial = ap.output_threshold(network, X, y)
+            >>> X_new, y_new = ap.populations.overlapping_gaussians(2).sample(100, seed=1)
+            >>> test = dial.compare(ap.bias_scaling(network, X, y), X_new, y_new)
+            >>> abs(test.difference) < 0.05
+            True
         """
         if not isinstance(other, Dial):
             raise InputTypeError(f"A dial is compared with another dial, not {other!r:.60}.")
@@ -140,7 +190,16 @@ class Dial:
         return ours.compare(theirs, method, groups=groups, **options)
 
     def to_dict(self) -> dict[str, Any]:
-        """Plain data that JSON can hold, and from which `from_dict` makes the same dial."""
+        """Plain data that JSON can hold, and from which `from_dict` makes the same dial.
+
+        Examples:
+            >>> import aucplan as ap
+            >>> X, y = ap.populations.overlapping_gaussians(2).sample(100)
+            >>> network = ap.MLP(hidden=3).fit(X, y)
+            >>> dial = ap.output_threshold(network, X, y)
+            >>> dial.to_dict()["method"]
+            'threshold'
+        """
         return {
             "network": self.network.to_dict(),
             "lookup": {name: column.tolist() for name, column in asdict(self.lookup).items()},
@@ -152,7 +211,19 @@ class Dial:
 
     @classmethod
     def from_dict(cls, saved: Mapping[str, Any]) -> Dial:
-        """The dial that `to_dict` saved."""
+        """The dial that `to_dict` saved.
+
+        Args:
+            saved: What `to_dict` gave.
+
+        Examples:
+            >>> import aucplan as ap
+            >>> X, y = ap.populations.overlapping_gaussians(2).sample(100)
+            >>> network = ap.MLP(hidden=3).fit(X, y)
+            >>> dial = ap.output_threshold(network, X, y)
+            >>> dial.from_dict(dial.to_dict()).table().equals(dial.table())
+            True
+        """
         try:
             return checked(saved, SavedDial).dial()
         except InputError as error:

@@ -78,7 +78,27 @@ class Evaluation:
         groups: ArrayLike | None = None,
         **options: Any,
     ) -> Comparison:
-        """Tests this area against another from the same cases, as `aucplan.compare` does."""
+        """Tests this area against another from the same cases, as `aucplan.compare` does.
+
+        Args:
+            other: Another dial's evaluation.
+            method: As in `Dial.compare`.
+            groups: Each case's patient, if some have several cases.
+            **options: Further options of `aucplan.compare`.
+
+        Returns:
+            The `difference`, which is this area less the other, with its `p_value`.
+
+        Examples:
+            >>> import aucplan as ap
+            >>> X, y = ap.populations.overlapping_gaussians(2).sample(100)
+            >>> network = ap.MLP(hidden=3).fit(X, y)
+            >>> X_new, y_new = ap.populations.overlapping_gaussians(2).sample(100, seed=1)
+            >>> first = ap.output_threshold(network, X, y).evaluate(X_new, y_new)
+            >>> second = ap.bias_scaling(network, X, y).evaluate(X_new, y_new)
+            >>> abs(first.compare(second).difference) < 0.05
+            True
+        """
         if not isinstance(other, Evaluation):
             raise InputTypeError(
                 f"Compare with the result of a dial's `evaluate`, not {other!r:.60}."
@@ -94,7 +114,24 @@ class Evaluation:
         return with_areas(rated, self.auc, other.auc)
 
     def plot(self, ax: Axes | None = None, **style: Any) -> Axes:
-        """Draws the curve with a mark at each operating point. `style` goes to `Axes.plot`."""
+        """Draws the curve with a mark at each operating point.
+
+        Args:
+            ax: Where to draw. By default, on a new figure.
+            **style: Options of Matplotlib's `Axes.plot`.
+
+        Returns:
+            The Axes.
+
+        Examples:
+            >>> import aucplan as ap
+            >>> X, y = ap.populations.overlapping_gaussians(2).sample(100)
+            >>> network = ap.MLP(hidden=3).fit(X, y)
+            >>> dial = ap.output_threshold(network, X, y)
+            >>> X_new, y_new = ap.populations.overlapping_gaussians(2).sample(100, seed=1)
+            >>> dial.evaluate(X_new, y_new).plot(color="black").get_ylabel()
+            'Sensitivity'
+        """
         label = f"{self.name}: AUC {self.auc:.3f}, {self.n_points} points"
         defaults: dict[str, Any] = {"label": label, "marker": "o", "markersize": 3, "linewidth": 1}
         return draw(ax, self.fpr, self.tpr, **defaults | style)

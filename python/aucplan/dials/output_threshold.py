@@ -41,4 +41,4 @@ def output_threshold(
     log_odds = given.cases.log_odds(np.zeros_like(given.network.biases[0]))
     resolution = 0.0 if digits is None else 10.0**-digits
     table = threshold_lookup(output_scores(log_odds, digits), given.is_positive, resolution)
-    return Dial.trained(given, table, "threshold", digits)
+    return Dial(given.network, table, "threshold", digits, given.positive, given.n_negative)

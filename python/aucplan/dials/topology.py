@@ -49,14 +49,35 @@ class TopologySearch:
     networks: tuple[MLP, ...]
 
     def best(self, layers: int | None = None) -> MLP:
-        """The network with the least validation error, among those with so many hidden layers."""
+        """The network with the least validation error.
+
+        Args:
+            layers: Chooses only among the networks with this many hidden layers.
+
+        Examples:
+            >>> import aucplan as ap
+            >>> X, y = ap.populations.xor().sample(100)
+            >>> network = ap.MLP(epochs=100, learning_rate=0.5, validation_fraction=0.25)
+            >>> search = ap.search_topology(X, y, network, shapes=[1, 6])
+            >>> search.best(layers=1).hidden
+            (6,)
+        """
         eligible = [it for it in self.networks if layers in (None, len(it.coefs_) - 1)]
         if not eligible:
             raise InputError(f"No shape in the search has {layers!r} hidden layers.")
         return min(eligible, key=attrgetter("validation_error_"))
 
     def table(self) -> pd.DataFrame:
-        """A row for each shape, the best first."""
+        """A row for each shape, the best first.
+
+        Examples:
+            >>> import aucplan as ap
+            >>> X, y = ap.populations.xor().sample(100)
+            >>> network = ap.MLP(epochs=100, learning_rate=0.5, validation_fraction=0.25)
+            >>> search = ap.search_topology(X, y, network, shapes=[1, 6])
+            >>> search.table().columns.tolist()
+            ['hidden', 'validation_error', 'best_epoch']
+        """
         import pandas as pd
 
         rows = [(it.hidden, it.validation_error_, it.best_epoch_) for it in self.networks]

@@ -55,7 +55,21 @@ class Contents:
         return f"Model({self.classifier} on {features}; {rule}, for {name} {aim:g}{sure})"
 
     def save(self, path: FilePath) -> Path:
-        """Writes the model as JSON, for `load_model`. It replaces no file but an earlier model."""
+        """Writes the model as JSON, for `load_model`. It replaces no file but an earlier model.
+
+        Args:
+            path: The file to write.
+
+        Returns:
+            Its path.
+
+        Examples:
+            >>> import aucplan as ap
+            >>> X, y = ap.populations.equal_covariance(3).sample(30)
+            >>> model = ap.pilot(ap.Dataset(X, y), ap.LDA()).model()
+            >>> model.save("model.json").name
+            'model.json'
+        """
         saved = file.Version2(
             format=file.FORMAT,
             version=file.VERSION,

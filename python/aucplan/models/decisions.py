@@ -72,6 +72,13 @@ class Decisions(Tabular):
             The case's `row`, its identifier as typed if the table has one, `log_odds`,
             `positive` (1 or 0) and `risk`. With no decision those are missing, and `reason` says
             why. A model that gives no risks has no `risk` column. Any columns of `carry` follow.
+
+        Examples:
+            >>> import aucplan as ap
+            >>> X, y = ap.populations.equal_covariance(3).sample(30)
+            >>> model = ap.pilot(ap.Dataset(X, y), ap.LDA()).model()
+            >>> model.decide([[-1, -1, -1], [2, 2, 2]]).table()["positive"].tolist()
+            [0, 1]
         """
         return self._table()
 
@@ -102,13 +109,30 @@ class Decisions(Tabular):
             A row for each `feature`, with its 5th percentile, median and 95th percentile (`low`,
             `median`, `high`) and the share `missing`; the same for the pilot, as `pilot_low` and
             so on; the `shift` in the pilot's standard deviations; and whether it clearly `differs`.
+
+        Examples:
+            >>> import aucplan as ap
+            >>> X, y = ap.populations.equal_covariance(3).sample(30)
+            >>> model = ap.pilot(ap.Dataset(X, y), ap.LDA()).model()
+            >>> (model.decide(X + [1.5, 0, 0]).shifts()["shift"] > 0.5).tolist()
+            [True, False, False]
         """
         if self._findings.shift is None:
             raise InputError("This model is from aucplan 0.1, and holds no ranges to compare with.")
         return self._findings.shift.table()
 
     def summary(self) -> str:
-        """What was read, how it differs from the pilot, and which cases got no decision."""
+        """What was read, how it differs from the pilot, and which cases got no decision.
+
+        Examples:
+            >>> import aucplan as ap
+            >>> X, y = ap.populations.equal_covariance(3).sample(30)
+            >>> model = ap.pilot(ap.Dataset(X, y), ap.LDA()).model()
+            >>> print(model.decide([[0.1, 0.4, 0.2]]).summary())
+            table: 1 case.
+              Used "x0", "x1", "x2".
+              The risks hold at a prevalence of 0.5. For another, give `prevalence` (--prevalence).
+        """
         lines = [self._cases.summary(), *self._findings.notes]
         if self.prevalence is not None:
             lines.append(

@@ -94,6 +94,17 @@ class Model(Contents):
 
         The options and checks are those of `decide`, but an outlier is scored however far out it
         lies, with a warning. A code such as -999, or a case with no measurements, is an error.
+
+        Args:
+            X: The cases.
+            **options: As in `decide`.
+
+        Examples:
+            >>> import aucplan as ap
+            >>> X, y = ap.populations.equal_covariance(3).sample(30)
+            >>> model = ap.pilot(ap.Dataset(X, y), ap.LDA()).model()
+            >>> bool(model.decision_function([[2, 2, 2]])[0] > model.threshold)
+            True
         """
         accept, roles = options.pop("accept", None), Roles(groups=options.pop("groups", None))
         found = self._decide(self._reader.read(X, roles, **options), accept, scores_outliers=True)
@@ -103,7 +114,19 @@ class Model(Contents):
         return log_odds
 
     def predict(self, X: Any, **options: Any) -> NDArray[np.bool_]:
-        """True for each case called positive. As `decide`, but a case with none is an error."""
+        """True for each case called positive. As `decide`, but a case with none is an error.
+
+        Args:
+            X: The cases.
+            **options: As in `decide`.
+
+        Examples:
+            >>> import aucplan as ap
+            >>> X, y = ap.populations.equal_covariance(3).sample(30)
+            >>> model = ap.pilot(ap.Dataset(X, y), ap.LDA()).model()
+            >>> model.predict([[-1, -1, -1], [2, 2, 2]]).tolist()
+            [False, True]
+        """
         return self.decide(X, **options)._complete().calls
 
     def predict_proba(self, X: Any, *, prevalence: float | None = None, **options: Any) -> Floats:
@@ -116,6 +139,13 @@ class Model(Contents):
 
         Returns:
             A row for each case: the probability that it is negative, then that it is positive.
+
+        Examples:
+            >>> import aucplan as ap
+            >>> X, y = ap.populations.equal_covariance(3).sample(30)
+            >>> model = ap.pilot(ap.Dataset(X, y), ap.LDA()).model()
+            >>> (model.predict_proba([[-1, -1, -1], [2, 2, 2]])[:, 1] > 0.5).tolist()
+            [False, True]
         """
         risk = self.decide(X, prevalence=prevalence, **options)._complete().risk
         if risk is None:

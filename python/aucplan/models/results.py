@@ -83,7 +83,16 @@ class Results(Tabular):
         return Estimate(change, change - down, change + up, 0.95, "Zou-Donner")
 
     def table(self) -> pd.DataFrame:
-        """A row for each `measure`, with its `value`, `low` and `high`."""
+        """A row for each `measure`, with its `value`, `low` and `high`.
+
+        Examples:
+            >>> import aucplan as ap
+            >>> population = ap.populations.equal_covariance(3)
+            >>> model = ap.pilot(ap.Dataset(*population.sample(30)), ap.LDA()).model()
+            >>> result = model.validate(*population.sample(50, seed=1))
+            >>> result.table()["measure"].tolist()[:3]
+            ['AUC', 'Sensitivity', 'Specificity']
+        """
         return measures_table(self._measures())
 
     def subgroups(self) -> pd.DataFrame:
@@ -92,17 +101,45 @@ class Results(Tabular):
         Returns:
             Its cases, and with limits its `auc`, `sensitivity`, `specificity` and
             `observed_over_expected`, which is its positive cases over the sum of its risks.
+
+        Examples:
+            >>> import aucplan as ap
+            >>> population = ap.populations.equal_covariance(3)
+            >>> model = ap.pilot(ap.Dataset(*population.sample(30)), ap.LDA()).model()
+            >>> result = model.validate(*population.sample(50, seed=1), by=["F", "M"] * 50)
+            >>> result.subgroups()[["subgroup", "n_positive", "n_negative"]]
+              subgroup  n_positive  n_negative
+            0        F          25          25
+            1        M          25          25
         """
         return _stacked([it.table for it in self._divisions], SUBGROUP_COLUMNS)
 
     def subgroup_tests(self) -> pd.DataFrame:
-        """A test of each two subgroups' AUCs, with Holm's `p_holm` over all of these tests."""
+        """A test of each two subgroups' AUCs, with Holm's `p_holm` over all of these tests.
+
+        Examples:
+            >>> import aucplan as ap
+            >>> population = ap.populations.equal_covariance(3)
+            >>> model = ap.pilot(ap.Dataset(*population.sample(30)), ap.LDA()).model()
+            >>> result = model.validate(*population.sample(50, seed=1), by=["F", "M"] * 50)
+            >>> result.subgroup_tests()[["a", "b"]]
+               a  b
+            0  F  M
+        """
         return self._tests.copy()
 
     def features(self) -> pd.DataFrame:
         """`decisions.shifts()`, with each feature's `pilot_mean` and its `mean` here.
 
         A model from aucplan 0.1 holds no ranges, so it gives the means alone.
+
+        Examples:
+            >>> import aucplan as ap
+            >>> population = ap.populations.equal_covariance(3)
+            >>> model = ap.pilot(ap.Dataset(*population.sample(30)), ap.LDA()).model()
+            >>> result = model.validate(*population.sample(50, seed=1))
+            >>> result.features()["differs"].tolist()
+            [False, False, False]
         """
         X, shift = self.decisions._cases.X[self.is_counted], self.decisions._findings.shift
         n_measured = np.count_nonzero(~np.isnan(X), axis=0)
@@ -113,14 +150,32 @@ class Results(Tabular):
         return table.assign(pilot_mean=before, mean=means)
 
     def predictions(self) -> pd.DataFrame:
-        """`decisions.table()` with each case's `label` (1 or 0) and whether it is `counted`."""
+        """`decisions.table()` with each case's `label` (1 or 0) and whether it is `counted`.
+
+        Examples:
+            >>> import aucplan as ap
+            >>> population = ap.populations.equal_covariance(3)
+            >>> model = ap.pilot(ap.Dataset(*population.sample(30)), ap.LDA()).model()
+            >>> result = model.validate(*population.sample(50, seed=1))
+            >>> int(result.predictions()["counted"].sum())
+            100
+        """
         labels = np.asarray(self.decisions._cases.y, dtype=int)
         table = self.decisions._table(label=labels, counted=self.is_counted.astype(int))
         table.loc[self._in_pilot, "reason"] = "It, or its patient, was in the pilot."
         return table
 
     def to_dict(self) -> dict[str, Any]:
-        """Every figure as plain data, as `aucplan predict --json` prints it."""
+        """Every figure as plain data, as `aucplan predict --json` prints it.
+
+        Examples:
+            >>> import aucplan as ap
+            >>> population = ap.populations.equal_covariance(3)
+            >>> model = ap.pilot(ap.Dataset(*population.sample(30)), ap.LDA()).model()
+            >>> result = model.validate(*population.sample(50, seed=1))
+            >>> result.to_dict()["n_positive"]
+            50
+        """
         record = {name: getattr(self, name) for name in _PLAIN}
         record = {key: asdict(it) if isinstance(it, Interval) else it for key, it in record.items()}
         low, high = self.auc_interval or (None, None)

@@ -56,14 +56,17 @@ class Findings:
 
     @property
     def seed(self) -> int:
+        """The seed that fixed every result."""
         return self._settings.seed
 
     @property
     def n_cases(self) -> int:
+        """The pilot's cases, of both classes together."""
         return len(self.data.y)
 
     @property
     def splits(self) -> int:
+        """The random splits at each training size."""
         return self._find().curve.aucs[-1, ..., HOLDOUT].size
 
     @property
@@ -145,7 +148,23 @@ class Findings:
         return self._forecaster(classifier).at(_size(n_cases), _level(level))
 
     def gain(self, n_cases: int, level: float = 0.95, classifier: str | None = None) -> Estimate:
-        """What `n_cases` would add to the pilot's AUC. It takes the arguments of `forecast`."""
+        """What training on `n_cases` would add to the pilot's AUC.
+
+        Args:
+            n_cases: As in `forecast`.
+            level: Of the interval.
+            classifier: As in `forecast`.
+
+        Returns:
+            The best guess of the gain in AUC as `value`, with `low` and `high`.
+
+        Examples:
+            >>> import aucplan as ap
+            >>> X, y = ap.populations.equal_covariance(3).sample(30)
+            >>> study = ap.pilot(ap.Dataset(X, y), ap.LDA())
+            >>> study.gain(240).high > 0
+            True
+        """
         return self._forecaster(classifier).gain(_size(n_cases), _level(level))
 
     def cases_needed(

@@ -20,8 +20,21 @@ _ATTEMPTS = 1000
 
 @dataclass(frozen=True, eq=False)
 class PermutationTest:
-    """`aucs` holds the chosen classifier's hold-out AUC under each shuffle. `as_good` counts the
-    shuffles in which the classifier chosen for that shuffle reached the real AUC.
+    """What chance alone gives, from `Study.control`.
+
+    Attributes:
+        aucs: The recommended classifier's hold-out AUC under each shuffle of the labels.
+        mean: The mean of those AUCs, which is near 0.5 unless something leaks.
+        as_good: How many shuffles reached the real AUC, each with its own choice of classifier.
+        p_value: The chance of so high an AUC if the features have nothing to do with the labels.
+
+    Examples:
+        >>> import aucplan as ap
+        >>> X, y = ap.populations.equal_covariance(3).sample(30)
+        >>> study = ap.pilot(ap.Dataset(X, y), ap.LDA())
+        >>> test = study.control(shuffles=19)
+        >>> len(test.aucs), test.as_good, test.p_value
+        (19, 0, 0.05)
     """
 
     mean: float

@@ -19,6 +19,12 @@ class CasesNeeded:
     """Training cases in all, from the pilot's number to a hundred times that. None is more.
 
     `verdict` is "reached", "within reach", "this pilot cannot tell" or "out of reach".
+
+    Examples:
+        >>> import aucplan as ap
+        >>> X, y = ap.populations.equal_covariance(3).sample(60)
+        >>> print(ap.pilot(ap.Dataset(X, y), ap.LDA()).cases_needed(0.6))
+        The pilot's 120 cases are already enough for an AUC of 0.6.
     """
 
     target: float

@@ -51,6 +51,13 @@ class Strongest:
             `lower_is_positive`.
         carriers: The names of the columns that carry much of the pilot's AUC, if any do.
         auc_without: The pilot's AUC without the carriers, or None if there are none.
+
+    Examples:
+        >>> import aucplan as ap
+        >>> X, y = ap.populations.equal_covariance(3).sample(30)
+        >>> X[:, 2] += 3 * y  # as if it were a second record of the outcome
+        >>> ap.pilot(ap.Dataset(X, y), ap.LDA()).strongest().columns[0].column
+        'x2'
     """
 
     columns: tuple[ColumnAuc, ...]

@@ -48,14 +48,21 @@ class Population:
 
         Returns:
             The features `X` and the labels `y`, with the negative cases first.
+
+        Examples:
+            >>> import aucplan as ap
+            >>> X, y = ap.populations.xor().sample(2)
+            >>> X.shape, y.tolist()
+            ((4, 2), [False, False, True, True])
         """
         n = checks.whole_number("n", n)
-        self.check_pool(2 * n)
+        require_drawable(self, 2 * n)
         source = _core.Source.population(self.classes, (n, n), 0, checks.seed(seed))
         return source.pool(0), np.repeat([False, True], n)
 
-    def check_pool(self, cases: int) -> None:
-        limits.require_pool(cases * self.n_features, "Draw fewer cases.")
+
+def require_drawable(population: Population, cases: int) -> None:
+    limits.require_pool(cases * population.n_features, "Draw fewer cases.")
 
 
 def feature_count(k: int) -> int:

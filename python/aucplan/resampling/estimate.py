@@ -145,7 +145,20 @@ class AucEstimates(pd.DataFrame):
     """
 
     def plot(self, ax: Axes | None = None) -> Axes:
-        """Draws each method's bias and RMSE on a population, or its estimate on a table."""
+        """Draws each method's bias and RMSE on a population, or its estimate on a table.
+
+        Args:
+            ax: Where to draw. By default, on a new figure.
+
+        Returns:
+            The Axes.
+
+        Examples:
+            >>> import aucplan as ap
+            >>> data = ap.Dataset(*ap.populations.equal_covariance(3).sample(30))
+            >>> ap.estimate_auc(data, ap.LDA()).plot().get_xlabel()
+            'Estimated AUC'
+        """
         ax, rows = plotting.axes(ax), np.arange(len(self))
         if "bias" in self:
             ax.barh(rows, self["rmse"], color="0.82", label="typical error (RMSE)")

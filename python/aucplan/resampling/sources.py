@@ -13,7 +13,7 @@ from ..basics import limits
 from ..basics.errors import InputError, InputTypeError
 from ..classifiers.engine import labelled
 from ..data.dataset import Dataset
-from ..populations import Population
+from ..populations.population import Population, require_drawable
 
 Size = tuple[int, int]  # negatives and positives, the engine's order
 
@@ -51,7 +51,7 @@ class Source:
     def population(
         cls, population: Population, counts: Size, seed: int, name: str | None = None
     ) -> Source:
-        population.check_pool(sum(counts))
+        require_drawable(population, sum(counts))
         return cls(name or population.name, population, counts, seed)
 
     def halved(self) -> Source:

@@ -43,7 +43,14 @@ class PartialAuc(Tabular):
     mcclish_interval: Interval | None
 
     def table(self) -> pd.DataFrame:
-        """Both forms of the area, with their limits."""
+        """Both forms of the area, with their limits.
+
+        Examples:
+            >>> import aucplan as ap
+            >>> curve = ap.roc([0, 0, 0, 1, 1, 1], [1, 2, 4, 3, 5, 6])
+            >>> curve.partial_auc().table()["value"].round(2).tolist()
+            [0.13, 0.81]
+        """
         name = "partial AUC, specificity {:g} to {:g}".format(*self.specificity)
         scaled = self.mcclish, self.mcclish_interval
         return measures_table({name: (self.area, self.interval), "McClish's area": scaled})

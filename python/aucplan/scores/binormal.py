@@ -48,13 +48,35 @@ class Binormal(Tabular):
     log_likelihood: float
 
     def tpr(self, fpr: ArrayLike) -> Scores:
-        """The fitted sensitivity at each false positive rate."""
+        """The fitted sensitivity at each false positive rate.
+
+        Args:
+            fpr: False positive rates, which are 1 - specificity.
+
+        Examples:
+            >>> import aucplan as ap
+            >>> counts = [40, 12, 3, 4, 9, 30]
+            >>> ratings = ap.roc([0, 0, 0, 1, 1, 1], [1, 2, 3, 1, 2, 3], counts=counts)
+            >>> ratings.binormal().tpr([0.1, 0.2]).round(2).tolist()
+            [0.78, 0.87]
+        """
         from scipy.special import ndtr, ndtri
 
         return ndtr(self.a + self.b * ndtri(fpr))
 
     def table(self) -> pd.DataFrame:
-        """The area and the two parameters, each with its standard error."""
+        """The area and the two parameters, each with its standard error.
+
+        Examples:
+            >>> import aucplan as ap
+            >>> counts = [40, 12, 3, 4, 9, 30]
+            >>> ratings = ap.roc([0, 0, 0, 1, 1, 1], [1, 2, 3, 1, 2, 3], counts=counts)
+            >>> ratings.binormal().table().round(2)
+              measure  value    se
+            0      Az   0.92  0.03
+            1       a   1.81  0.44
+            2       b   0.81  0.32
+        """
         values, errors = [self.az, self.a, self.b], [self.se, *np.sqrt(self.covariance.diagonal())]
         return frame({"measure": ["Az", "a", "b"], "value": values, "se": errors})
 

@@ -108,7 +108,14 @@ class Calibration(Tabular):
     _fits: CalibrationFits
 
     def table(self) -> pd.DataFrame:
-        """A row for each measure, with its `value`, `low` and `high`."""
+        """A row for each measure, with its `value`, `low` and `high`.
+
+        Examples:
+            >>> import aucplan as ap
+            >>> result = ap.calibration([0, 0, 0, 1, 0, 1, 1, 1], [0.25] * 4 + [0.75] * 4)
+            >>> result.table()["measure"].tolist()
+            ['Slope', 'Intercept', 'Observed over expected', 'Brier score']
+        """
         return measures_table(self._measures())
 
     def curve(self, risks: ArrayLike | None = None) -> pd.DataFrame:
@@ -119,6 +126,12 @@ class Calibration(Tabular):
 
         Returns:
             A row for each `risk`, with the share `observed` to be positive, `low` and `high`.
+
+        Examples:
+            >>> import aucplan as ap
+            >>> result = ap.calibration([0, 0, 0, 1, 0, 1, 1, 1], [0.25] * 4 + [0.75] * 4)
+            >>> result.curve([0.25, 0.75])["observed"].round(2).tolist()
+            [0.25, 0.75]
         """
         at = np.linspace(self._fits.risks.min(), self._fits.risks.max(), 100)
         if risks is not None:
@@ -132,6 +145,12 @@ class Calibration(Tabular):
         Args:
             ax: Where to draw. Pass one Axes to several results to overlay them.
             label: The model's name.
+
+        Examples:
+            >>> import aucplan as ap
+            >>> result = ap.calibration([0, 0, 0, 1, 0, 1, 1, 1], [0.25] * 4 + [0.75] * 4)
+            >>> result.plot().get_xlabel()
+            'Predicted risk'
         """
         ax, curve = plotting.axes(ax), self.curve()
         plotting.diagonal(ax)
@@ -151,7 +170,14 @@ class Calibration(Tabular):
         return ax
 
     def to_dict(self) -> dict[str, Any]:
-        """Every measure, and the points of the curve, as plain data."""
+        """Every measure, and the points of the curve, as plain data.
+
+        Examples:
+            >>> import aucplan as ap
+            >>> result = ap.calibration([0, 0, 0, 1, 0, 1, 1, 1], [0.25] * 4 + [0.75] * 4)
+            >>> result.to_dict()["brier"]
+            0.1875
+        """
         public = {key: it for key, it in vars(self).items() if not key.startswith("_")}
         plain = {key: asdict(it) if isinstance(it, Interval) else it for key, it in public.items()}
         return plain | {"curve": self.curve().to_dict("records")}

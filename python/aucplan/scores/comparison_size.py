@@ -49,7 +49,13 @@ class ComparisonSize(Tabular):
     level: float
 
     def table(self) -> pd.DataFrame:
-        """The result as one row."""
+        """The result as one row.
+
+        Examples:
+            >>> import aucplan as ap
+            >>> ap.comparison_size(0.85, 0.75).table()["n_positive"].tolist()
+            [147]
+        """
         return frame([vars(self)])
 
     def __repr__(self) -> str:

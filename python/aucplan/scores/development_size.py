@@ -43,7 +43,16 @@ class DevelopmentSize(Tabular):
     shrinkage: float
 
     def table(self) -> pd.DataFrame:
-        """A row for each `criterion`, with the `n_cases` that it needs."""
+        """A row for each `criterion`, with the `n_cases` that it needs.
+
+        Examples:
+            >>> import aucplan as ap
+            >>> ap.development_size(24, 0.174, r2=0.288).table()
+                  criterion  n_cases
+            0     shrinkage      623
+            1      optimism      662
+            2  overall risk      221
+        """
         return frame(list(self.criteria.items()), ["criterion", "n_cases"])
 
     def __repr__(self) -> str:

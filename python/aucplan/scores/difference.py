@@ -50,7 +50,13 @@ class Comparison(Tabular):
     df: float | None
 
     def table(self) -> pd.DataFrame:
-        """The result as one row."""
+        """The result as one row.
+
+        Examples:
+            >>> import aucplan as ap
+            >>> ap.compare([0, 0, 1, 1], [1, 2, 3, 4], [1, 3, 2, 4]).table()["difference"].tolist()
+            [0.25]
+        """
         return frame([vars(self)])
 
     @property

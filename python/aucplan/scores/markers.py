@@ -88,7 +88,15 @@ class Markers(Tabular):
     level: float
 
     def table(self) -> pd.DataFrame:
-        """A row for each marker, with its `auc` and that interval's `low` and `high`."""
+        """A row for each marker, with its `auc` and that interval's `low` and `high`.
+
+        Examples:
+            >>> import aucplan as ap
+            >>> scores = {"size": [1, 2, 4, 3, 5, 6], "density": [1, 5, 3, 2, 4, 6]}
+            >>> markers = ap.compare_markers([0, 0, 0, 1, 1, 1], scores)
+            >>> markers.table()["auc"].round(2).tolist()
+            [0.89, 0.67]
+        """
         curves = self.curves.items()
         return frame([{"marker": name, **auc_columns(it, self.level)} for name, it in curves])
 
@@ -102,10 +110,22 @@ class Markers(Tabular):
         resamples: int = 2000,
         seed: int = 0,
     ) -> Tests:
-        """The result of `compare`, whose options it takes, for each pair of names.
+        """The result of `aucplan.compare` for each pair of markers, by their two names.
 
         Args:
             against: A marker with which to compare each other one. By default all pairs are tested.
+            method: As in `aucplan.compare`.
+            alternative: As in `aucplan.compare`.
+            margin: As in `aucplan.compare`.
+            resamples: As in `aucplan.compare`.
+            seed: As in `aucplan.compare`.
+
+        Examples:
+            >>> import aucplan as ap
+            >>> scores = {"size": [1, 2, 4, 3, 5, 6], "density": [1, 5, 3, 2, 4, 6]}
+            >>> markers = ap.compare_markers([0, 0, 0, 1, 1, 1], scores)
+            >>> round(markers.tests()["size", "density"].difference, 2)
+            0.22
         """
         claim = Hypothesis.of(alternative, margin, self.level)
         test = partial(paired_test, claim=claim, method=method, resamples=resamples, seed=seed)
@@ -115,11 +135,35 @@ class Markers(Tabular):
         """Those `tests` as a table, with a row for each pair `a`, `b`.
 
         `p_holm` is the P value corrected for the number of rows. The intervals are not corrected.
+
+        Args:
+            against: As in `tests`.
+            method: As in `tests`.
+            **options: As in `tests`.
+
+        Examples:
+            >>> import aucplan as ap
+            >>> scores = {"size": [1, 2, 4, 3, 5, 6], "density": [1, 5, 3, 2, 4, 6]}
+            >>> markers = ap.compare_markers([0, 0, 0, 1, 1, 1], scores)
+            >>> markers.pairs()[["a", "b", "difference"]].round(2)
+                  a        b  difference
+            0  size  density        0.22
         """
         return pairs_table(self.tests(against, method, **options))
 
     def plot(self, ax: Axes | None = None) -> Axes:
-        """Draws every curve on one Axes, which it returns."""
+        """Draws every curve on one Axes, which it returns.
+
+        Args:
+            ax: Where to draw. By default, on a new figure.
+
+        Examples:
+            >>> import aucplan as ap
+            >>> scores = {"size": [1, 2, 4, 3, 5, 6], "density": [1, 5, 3, 2, 4, 6]}
+            >>> markers = ap.compare_markers([0, 0, 0, 1, 1, 1], scores)
+            >>> len(markers.plot().get_legend().get_texts())
+            2
+        """
         for name, curve in self.curves.items():
             ax = curve.plot(ax, label=name, level=self.level)
         assert ax is not None

@@ -117,6 +117,14 @@ class NetBenefit(Tabular):
         """A row for each `threshold`, with its `net_benefit` between `low` and `high`.
 
         `avoided` is the net number of needless treatments saved per case, against treating all.
+
+        Examples:
+            >>> import aucplan as ap
+            >>> curve = ap.net_benefit([0, 0, 1, 1], [0.1, 0.3, 0.4, 0.8], thresholds=[0.2, 0.5])
+            >>> curve.table()[["threshold", "net_benefit", "treat_all"]]
+               threshold  net_benefit  treat_all
+            0        0.2       0.4375      0.375
+            1        0.5       0.2500      0.000
         """
         names = "net_benefit", "low", "high", "treat_all", "sensitivity", "specificity"
         odds = np.where(self.thresholds > 0, self.thresholds / (1 - self.thresholds), np.nan)
@@ -130,6 +138,12 @@ class NetBenefit(Tabular):
         Args:
             ax: Where to draw. Pass one Axes to several results to overlay them.
             label: The model's name.
+
+        Examples:
+            >>> import aucplan as ap
+            >>> curve = ap.net_benefit([0, 0, 1, 1], [0.1, 0.3, 0.4, 0.8], thresholds=[0.2, 0.5])
+            >>> curve.plot().get_ylabel()
+            'Net benefit'
         """
         ax, table = plotting.axes(ax), self.table().sort_values("threshold")
         if not any(line.get_gid() == "all" for line in ax.lines):

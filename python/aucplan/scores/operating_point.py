@@ -84,11 +84,29 @@ class OperatingPoint(Tabular):
         return f"{self.threshold} or {'below' if self.lower_is_positive else 'above'}"
 
     def table(self) -> pd.DataFrame:
-        """A row for each measure, with its `value`, `low` and `high`."""
+        """A row for each measure, with its `value`, `low` and `high`.
+
+        Examples:
+            >>> import aucplan as ap
+            >>> curve = ap.roc([0, 0, 0, 1, 1, 1], [1, 2, 4, 3, 5, 6])
+            >>> curve.operating_point(threshold=3).table().head(2).round(2)
+                   measure  value   low  high
+            0  Sensitivity   1.00  0.29  1.00
+            1  Specificity   0.67  0.09  0.99
+        """
         return measures_table(self._measures())
 
     def two_by_two(self) -> pd.DataFrame:
-        """The cases of each class that are called positive and negative."""
+        """The cases of each class that are called positive and negative.
+
+        Examples:
+            >>> import aucplan as ap
+            >>> curve = ap.roc([0, 0, 0, 1, 1, 1], [1, 2, 4, 3, 5, 6])
+            >>> curve.operating_point(threshold=3).two_by_two()
+                 called  positive_cases  negative_cases
+            0  positive               3               1
+            1  negative               0               2
+        """
         rows = [
             ("positive", self.true_positives, self.false_positives),
             ("negative", self.false_negatives, self.true_negatives),

@@ -43,7 +43,15 @@ class PooledAuc(Tabular):
     n_sites: int
 
     def table(self) -> pd.DataFrame:
-        """The pooled AUC with its interval, and with the range for a new site."""
+        """The pooled AUC with its interval, and with the range for a new site.
+
+        Examples:
+            >>> import aucplan as ap
+            >>> ap.pool_aucs([0.7, 0.8, 0.9], [0.002, 0.002, 0.001]).table().round(2)
+                         measure  value   low  high
+            0         pooled AUC   0.81  0.44  0.96
+            1  AUC at a new site   0.81  0.16  0.99
+        """
         new = self.auc, self.prediction_interval
         return measures_table({"pooled AUC": (self.auc, self.interval), "AUC at a new site": new})
 

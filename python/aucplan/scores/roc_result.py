@@ -95,6 +95,12 @@ class Roc(Tabular):
 
         Returns:
             An `Interval`, which unpacks as `low, high`.
+
+        Examples:
+            >>> import aucplan as ap
+            >>> curve = ap.roc([0, 0, 0, 1, 1, 1], [1, 2, 4, 3, 5, 6])
+            >>> curve.interval()
+            95% interval 0.2614 to 0.9945 (hybrid)
         """
         level = checks.number("level", level, 0, 1)
         checks.one_of("method", method, INTERVAL_METHODS)
@@ -119,8 +125,21 @@ class Roc(Tabular):
         For two markers of the same cases, `aucplan.compare` has more power. The options, and the
         adjustment where few cases are misranked, are the same as there.
 
+        Args:
+            other: The result of `roc` for the other patients.
+            alternative: As in `aucplan.compare`.
+            margin: As in `aucplan.compare`.
+            level: The confidence level of the interval.
+
         Returns:
             The `difference`, which is this AUC less the other, with its limits and `p_value`.
+
+        Examples:
+            >>> import aucplan as ap
+            >>> curve = ap.roc([0, 0, 0, 1, 1, 1], [1, 2, 4, 3, 5, 6])
+            >>> other = ap.roc([0, 0, 1, 1], [1, 3, 2, 4])
+            >>> round(curve.compare(other).difference, 2)
+            0.14
         """
         if not isinstance(other, Roc):
             raise InputTypeError(f"Compare with another result of `roc`, not {other!r:.60}.")
@@ -145,6 +164,12 @@ class Roc(Tabular):
 
         Returns:
             A `PartialAuc`, with the area as it is and as McClish scales it, each with an interval.
+
+        Examples:
+            >>> import aucplan as ap
+            >>> curve = ap.roc([0, 0, 0, 1, 1, 1], [1, 2, 4, 3, 5, 6])
+            >>> round(curve.partial_auc(specificity=(0.5, 1)).area, 3)
+            0.389
         """
         level = checks.number("level", level, 0, 1)
         return areas.partial_auc(self._classes, self._groups, specificity, level)
@@ -153,6 +178,15 @@ class Roc(Tabular):
         """The mean PPV at the positive cases' scores, as `value`, between `low` and `high`.
 
         It depends on the share of cases that are positive, and is about that share by chance.
+
+        Args:
+            level: The confidence level.
+
+        Examples:
+            >>> import aucplan as ap
+            >>> curve = ap.roc([0, 0, 0, 1, 1, 1], [1, 2, 4, 3, 5, 6])
+            >>> round(curve.average_precision().value, 3)
+            0.917
         """
         level = checks.number("level", level, 0, 1)
         self._require_variance()
@@ -162,6 +196,13 @@ class Roc(Tabular):
         """The maximum-likelihood binormal curve, for ratings or continuous scores.
 
         With groups, its covariance is raised by as much as they raise DeLong's variance.
+
+        Examples:
+            >>> import aucplan as ap
+            >>> counts = [40, 12, 3, 4, 9, 30]
+            >>> ratings = ap.roc([0, 0, 0, 1, 1, 1], [1, 2, 3, 1, 2, 3], counts=counts)
+            >>> round(ratings.binormal().az, 2)
+            0.92
         """
         negatives, positives, _ = self._classes
         effect = 1.0
@@ -196,6 +237,12 @@ class Roc(Tabular):
 
         Returns:
             The `threshold`, `sensitivity`, `specificity`, `ppv`, `npv` and likelihood ratios.
+
+        Examples:
+            >>> import aucplan as ap
+            >>> curve = ap.roc([0, 0, 0, 1, 1, 1], [1, 2, 4, 3, 5, 6])
+            >>> curve.operating_point(sensitivity=1).rule
+            '3.0 or above'
         """
         if bool(youden) + sum(it is not None for it in (sensitivity, specificity, threshold)) != 1:
             raise InputError(
@@ -235,13 +282,30 @@ class Roc(Tabular):
             binormal: Adds the binormal fit.
             point: A result of `operating_point`, to mark with its intervals.
             level: The confidence level of the AUC's interval.
+
+        Examples:
+            >>> import aucplan as ap
+            >>> curve = ap.roc([0, 0, 0, 1, 1, 1], [1, 2, 4, 3, 5, 6])
+            >>> curve.plot(label="Size").get_xlabel()
+            '1 - specificity'
         """
         fit = self.binormal() if binormal else None
         interval = None if self.why_no_variance else self.interval(level)
         return draw_marker(ax, self.fpr, self.tpr, label, self.auc, interval, fit, point)
 
     def table(self, level: float = 0.95) -> pd.DataFrame:
-        """The AUC and its interval, as one row."""
+        """The AUC and its interval, as one row.
+
+        Args:
+            level: The confidence level.
+
+        Examples:
+            >>> import aucplan as ap
+            >>> curve = ap.roc([0, 0, 0, 1, 1, 1], [1, 2, 4, 3, 5, 6])
+            >>> curve.table().round(2)
+              measure  value   low  high
+            0     AUC   0.89  0.26  0.99
+        """
         interval = None if self.why_no_variance else self.interval(level)
         return intervals.measures_table({"AUC": (self.auc, interval)})
 

@@ -99,6 +99,12 @@ class Subgroups(Tabular):
 
         Args:
             threshold: Adds the sensitivity and specificity of this one threshold in each subgroup.
+
+        Examples:
+            >>> import aucplan as ap
+            >>> by_sex = ap.subgroups([0, 0, 1, 1] * 2, [1, 2, 3, 4, 1, 3, 2, 4], list("FFFFMMMM"))
+            >>> by_sex.table(threshold=3)["sensitivity"].tolist()
+            [1.0, 0.5]
         """
         columns = ["subgroup", "n_positive", "n_negative", "auc", "low", "high"]
         rates = () if threshold is None else ("sensitivity", "specificity")
@@ -116,20 +122,49 @@ class Subgroups(Tabular):
         return frame(rows, columns)
 
     def tests(self, against: object = None, **options: Any) -> Tests:
-        """The result of `Roc.compare`, whose options it takes, for each pair of subgroups.
+        """The result of `Roc.compare` for each pair of subgroups, by their two names.
 
         Args:
             against: A subgroup with which to compare each other one. By default, all pairs.
+            **options: Those of `Roc.compare`.
+
+        Examples:
+            >>> import aucplan as ap
+            >>> by_sex = ap.subgroups([0, 0, 1, 1] * 2, [1, 2, 3, 4, 1, 3, 2, 4], list("FFFFMMMM"))
+            >>> by_sex.tests()["F", "M"].difference
+            0.25
         """
         options.setdefault("level", self.level)
         return tested_pairs(self.testable, against, partial(Roc.compare, **options))
 
     def pairs(self, against: object = None, **options: Any) -> pd.DataFrame:
-        """Those `tests` as a table, with a row for each pair `a`, `b`, and Holm's `p_holm`."""
+        """Those `tests` as a table, with a row for each pair `a`, `b`, and Holm's `p_holm`.
+
+        Args:
+            against: As in `tests`.
+            **options: As in `tests`.
+
+        Examples:
+            >>> import aucplan as ap
+            >>> by_sex = ap.subgroups([0, 0, 1, 1] * 2, [1, 2, 3, 4, 1, 3, 2, 4], list("FFFFMMMM"))
+            >>> by_sex.pairs()[["a", "b", "difference"]]
+               a  b  difference
+            0  F  M        0.25
+        """
         return pairs_table(self.tests(against, **options))
 
     def pooled(self, method: str = "reml") -> PooledAuc:
-        """The random-effects mean of the AUCs that have an interval. See `pool_aucs`."""
+        """The random-effects mean of the AUCs that have an interval, as from `pool_aucs`.
+
+        Args:
+            method: As in `pool_aucs`.
+
+        Examples:
+            >>> import aucplan as ap
+            >>> by_sex = ap.subgroups([0, 0, 1, 1] * 2, [1, 2, 3, 4, 1, 3, 2, 4], list("FFFFMMMM"))
+            >>> by_sex.pooled().n_sites
+            2
+        """
         if len(self.testable) < 2:
             raise InputError("Pooling needs two sites or more with two patients of each class.")
         aucs, variances = zip(*map(_with_a_logit, self.testable.values()), strict=True)
@@ -146,6 +181,12 @@ class Subgroups(Tabular):
         Args:
             ax: Where to draw. By default, on a new figure.
             pooled: Adds the pooled AUC, as a diamond as wide as its interval.
+
+        Examples:
+            >>> import aucplan as ap
+            >>> by_sex = ap.subgroups([0, 0, 1, 1] * 2, [1, 2, 3, 4, 1, 3, 2, 4], list("FFFFMMMM"))
+            >>> [name.get_text() for name in by_sex.plot().get_yticklabels()]
+            ['F (2 + 2)', 'M (2 + 2)']
         """
         table, mean = self.table(), self.pooled() if pooled else None
         ax = plotting.axes(ax, (plotting.FIGURE_SIZE[0], self.figure_height))

@@ -43,7 +43,14 @@ class ValidationSize(Tabular):
     widths: dict[str, float]
 
     def table(self) -> pd.DataFrame:
-        """A row for each `measure`, with the `n_cases` that it needs."""
+        """A row for each `measure`, with the `n_cases` that it needs.
+
+        Examples:
+            >>> import aucplan as ap
+            >>> ap.validation_size(auc=0.8, width=0.1).table()
+              measure  n_cases
+            0     AUC      302
+        """
         return frame(list(self.criteria.items()), ["measure", "n_cases"])
 
     def __repr__(self) -> str:
