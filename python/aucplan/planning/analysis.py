@@ -25,8 +25,9 @@ from .settings import Settings
 _SPLITS_PER_ROUND = 16  # rounds stand as a sweep's experiments, whose spread tests its lines
 
 
-def analyse(data: Dataset, settings: Settings) -> Findings:
-    entrants, grids = _grids(data, settings, SHARES)
+def analyse(data: Dataset, settings: Settings, *, for_auc_alone: bool = False) -> Findings:
+    """`Findings.auc` rests on the largest training size. The others serve only the curves."""
+    entrants, grids = _grids(data, settings, SHARES[-1:] if for_auc_alone else SHARES)
     half_grids = [
         split_half.half_grid(grid, grid.splitters[-1:], settings.halvings, settings.half_splits)
         for grid in grids
@@ -53,7 +54,7 @@ def analyse(data: Dataset, settings: Settings) -> Findings:
 
 
 def holdout_auc(data: Dataset, settings: Settings) -> float:
-    """The mean at the largest training size of the one classifier, for a fifth of the work."""
+    """The mean at the largest training size of the one classifier, without its interval."""
     (grid,) = _grids(data, settings, SHARES[-1:])[1]
     fill([grid], settings.n_jobs, "Splitting the pilot")
     return float(mean_of_present(grid.get("holdout_auc").ravel(), 0))

@@ -20,7 +20,7 @@ from .decisions import Decisions
 from .feature_sets import compare_sets
 from .features import feature_table
 from .permutation import PermutationTest
-from .sites import left_out_sites
+from .sites import site_aucs
 from .strongest import Strongest, strongest
 
 _SIGNIFICANCE = 0.05
@@ -125,7 +125,7 @@ class Assessment(Decisions):
             >>> study.by_site().pooled().auc > 0.5
             True
         """
-        return left_out_sites(self._find(classifier).grid, self.data, level, self._settings.n_jobs)
+        return site_aucs(self._final(classifier).site_scores, self.data, level)
 
     def subgroups(self, by: str | ArrayLike, classifier: str | None = None) -> Subgroups:
         """The AUC of the held-out scores within each subgroup.

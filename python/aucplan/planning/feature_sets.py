@@ -22,9 +22,10 @@ def compare_sets(found: Findings, classifier: str | None, level: float) -> pd.Da
     rows, results = list[dict[str, object]](), []
     for name, features in sets.items():
         columns = positions(found.data, features)
-        # A set of all the features is the pilot itself, which has only one AUC.
-        is_all = len(columns) == found.data.X.shape[1]
-        it = found if is_all else analyse(found.data.with_features(columns), settings)
+        if len(columns) == found.data.X.shape[1]:
+            it = found  # the pilot itself, which has only one AUC
+        else:
+            it = analyse(found.data.with_features(columns), settings, for_auc_alone=True)
         auc = it.auc(level, classifier)
         row = {"set": name, "n_features": len(columns), "auc": auc.value}
         rows.append(row | {"low": auc.low, "high": auc.high})

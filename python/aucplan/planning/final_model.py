@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..basics.errors import InputError
+from ..classifiers.engine import Floats
 from ..classifiers.scorers import NetworkScorer
 from ..data.dataset import Dataset
 from ..dials.bias_scaling import bias_scaling
@@ -17,6 +18,7 @@ from ..resampling.training import Trained, train
 from ..scores.roc import roc
 from ..scores.roc_result import Roc
 from .out_of_fold import OutOfFold, out_of_fold
+from .sites import site_scores
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +42,10 @@ class FinalModel:
     def curve(self) -> Roc:
         y, scores, groups = self.known(self.held_out.scores)
         return roc(y, scores, groups=groups)
+
+    @cached_property
+    def site_scores(self) -> Floats:
+        return site_scores(self.pilot, self.data, self.n_jobs)
 
     def known(self, values: NDArray[Any]) -> tuple[NDArray[np.bool_], NDArray[Any], Any]:
         """The labels, held-out values and patients of the cases that have such a value."""
