@@ -7,14 +7,13 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..basics import checks
 from ..basics.errors import InputError, InputTypeError
 from ..basics.notebook import Tabular
 from . import variance
 from .classes import Classes, Groups, Scores
-from .curve import calls
+from .curve import Counts, calls
 from .intervals import Estimate, Interval, measures_table
 from .rates import bounded
 
@@ -74,7 +73,7 @@ def partial_auc(
     if left == right:
         raise InputError(f"The range of specificity is empty: both its ends are {low:g}.")
     negatives, positives, _ = classes
-    distinct, false_calls, true_calls = calls(negatives, positives)
+    _, false_calls, true_calls = calls(negatives, positives)
     fpr, tpr = np.append(0, false_calls) / len(negatives), np.append(0, true_calls) / len(positives)
     # A positive case adds the part of the range that lies to its right on the curve. A negative
     # one bears on the area through the curve's height where it lies, held within the range.
@@ -91,8 +90,8 @@ def partial_auc(
     areas = width * share, math.nan if is_below else standardised(share), (low, high)
     if variance.why_no_variance(len(negatives), len(positives), groups):
         return PartialAuc(*areas, None, None)
-    lows, highs = of_negative[_steps(distinct, negatives)], of_positive[_steps(distinct, positives)]
-    spread = variance.delong_variance((lows - lows.mean(), highs - share), groups)
+    lows, highs = _by_case(of_negative, false_calls), _by_case(of_positive, true_calls)
+    spread = variance.delong_variance((lows - lows.mean(), highs - share), _ranked(classes, groups))
     n, m = variance.effective_counts(negatives, positives, groups)
     # Only the negatives in or above the range tell where the curve runs there. One more of them
     # would on average spoil half of its share of the range.
@@ -105,7 +104,7 @@ def partial_auc(
 
 def average_precision(classes: Classes, groups: Groups | None, level: float) -> Estimate:
     negatives, positives, _ = classes
-    distinct, false_calls, true_calls = calls(negatives, positives)
+    _, false_calls, true_calls = calls(negatives, positives)
     called, recall = false_calls + true_calls, np.diff(true_calls, prepend=0) / len(positives)
     precision = true_calls / called
     value = float(recall @ precision)
@@ -116,24 +115,36 @@ def average_precision(classes: Classes, groups: Groups | None, level: float) -> 
     # One more case changes the precision at every positive case that scores no higher.
     of_negative = -from_here_down(precision / called)
     of_positive = from_here_down((1 - precision) / called) + (precision - value) / len(positives)
-    changes = np.append(
-        of_negative[_steps(distinct, negatives)], of_positive[_steps(distinct, positives)]
-    )
-    codes = None if groups is None else np.concatenate(groups)
+    changes = np.append(_by_case(of_negative, false_calls), _by_case(of_positive, true_calls))
+    ranked = _ranked(classes, groups)
+    codes = None if ranked is None else np.concatenate(ranked)
     spread = variance.variance_of_mean(len(changes) * changes, codes)
     _, m = variance.effective_counts(negatives, positives, groups)
     return bounded(value, spread, m, level, variance.degrees_of_freedom(groups))
 
 
-def _steps(distinct: Scores, scores: Scores) -> NDArray[np.intp]:
-    """Each score's place among the `distinct` ones, which fall."""
-    return len(distinct) - 1 - distinct[::-1].searchsorted(scores)
+def _by_case(by_step: Scores, called: Counts) -> Scores:
+    """For each case of one class, from the highest score down, the value at its step."""
+    return by_step.repeat(np.diff(called, prepend=0))
+
+
+def _ranked(classes: Classes, groups: Groups | None) -> Groups | None:
+    """Each class's groups, in that order too."""
+    if groups is None:
+        return None
+    return groups[0][classes.negatives.argsort()[::-1]], groups[1][
+        classes.positives.argsort()[::-1]
+    ]
 
 
 def _clipped_means(path: Scores, low: float, high: float) -> Scores:
     """The mean along each straight step of a rising path, once the path is held within limits."""
-    held, rise = path.clip(low, high), np.diff(path)
-    start, end = held[:-1], held[1:]
-    below, above = (start - path[:-1]).clip(0, rise), (path[1:] - end).clip(0, rise)
-    total = below * start + (end - start) * (start + end) / 2 + above * end
-    return np.divide(total, rise, out=start.copy(), where=rise > 0)
+    held = path.clip(low, high)
+    means = (held[:-1] + held[1:]) / 2
+    # Only the step that crosses a limit has a part that is flat and a part that rises.
+    for at in path.searchsorted([low, high]).clip(1, len(means)) - 1:
+        (first, last), (start, end) = path[at : at + 2], held[at : at + 2]
+        if end > start:
+            flat = (start - first) * start + (last - end) * end
+            means[at] = (flat + (end - start) * (start + end) / 2) / (last - first)
+    return means
