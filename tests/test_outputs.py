@@ -117,3 +117,22 @@ def test_what_no_quotes_suit_everywhere_suits_this_system(monkeypatch, value, on
         patch.setattr(os, "name", "posix")
         posix = wording.argument(value)
     assert (windows, posix) == (on_windows, shlex.quote(value))
+
+
+@pytest.fixture(scope="module")
+def small_study():
+    return ap.pilot(ap.Dataset(*ap.populations.equal_covariance(3).sample(30)), ap.LDA())
+
+
+def test_a_tilde_is_the_home_folder_for_writing_as_for_reading(small_study, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in "HOME", "USERPROFILE":
+        monkeypatch.setenv(name, str(tmp_path / "home"))
+    small_study.model().save("~/model.json")
+    new_cases = ap.populations.equal_covariance(3).sample(30, seed=1)
+    ap.load_model("~/model.json").validate(*new_cases).report("~/validation.html")
+    small_study.curves.to_csv("~/curves.csv")
+    assert [it.name for it in tmp_path.iterdir()] == ["home"]
+    assert len(list((tmp_path / "home").iterdir())) == 3
+    with pytest.raises(FileNotFoundError):
+        ap.read_table("~$cases.xlsx", "outcome")

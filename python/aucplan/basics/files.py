@@ -32,6 +32,11 @@ _NEGATIVE_NUMBER = re.compile(r"-([0-9]+|[0-9]*[.,][0-9]+)([eE][-+]?[0-9]+)?")
 _NEVER_WRITTEN = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".gz", ".zip", ".parquet", ".sav")
 
 
+def expanded(path: FilePath) -> Path:
+    """With ~ as the home folder. `Path.expanduser` would raise at Excel's ~$cases.xlsx."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
 def columns_sign(*names: str) -> str:
     """The sign of a CSV file whose header has all of `names`, in any order."""
     return r"\A" + "".join(rf"(?=(.*,)?{re.escape(name)}[,\n])" for name in names)
@@ -42,7 +47,7 @@ def check_output(path: FilePath, sign: str, inputs: Iterable[FilePath] = ()) -> 
 
     A file may be replaced if it is empty or bears the `sign`, and is none of the `inputs`.
     """
-    path = Path(path)
+    path = expanded(path)
     if path.suffix.lower() in _NEVER_WRITTEN:
         raise InputError(
             f"aucplan does not write {path.suffix} files, so it cannot write {path}. Its tables "
@@ -55,7 +60,7 @@ def check_output(path: FilePath, sign: str, inputs: Iterable[FilePath] = ()) -> 
     if _is_stream(path):
         return
     if path.exists():
-        if any(path.samefile(it) for it in inputs if Path(it).exists()):
+        if any(path.samefile(it) for it in map(expanded, inputs) if it.exists()):
             raise InputError(
                 f"The results would replace {path}, which is an input. Choose another place."
             )
@@ -71,7 +76,7 @@ def check_folder(
     folder: FilePath, signs: Mapping[str, str], inputs: Iterable[FilePath] = ()
 ) -> None:
     """`check_output` for a folder of results. `signs` has a name or a glob for each file."""
-    folder, inputs = Path(folder), list(inputs)
+    folder, inputs = expanded(folder), list(inputs)
     if folder.suffix.lower() in _NEVER_WRITTEN and not folder.is_dir():
         raise InputError(f"The results are several files, so name a folder for them, not {folder}.")
     _check_writable(folder)
@@ -117,7 +122,7 @@ def write_bytes(path: FilePath, content: bytes) -> Path:
 
     The file keeps its mode, a link is followed, and a pipe or a device is written to.
     """
-    path = Path(path)
+    path = expanded(path)
     if _is_stream(path):
         with path.open("ab") as stream:
             stream.write(content)

@@ -16,6 +16,7 @@ from typing import Any
 from .. import populations
 from ..basics import checks
 from ..basics.errors import InputError
+from ..basics.files import expanded
 from ..classifiers.kinds import CLASSIFIERS, SELECTORS, TRANSFORMS, chained
 from ..data.dataset import Dataset
 from ..data.read import read_table
@@ -163,7 +164,7 @@ def _calls(section: str, given: Any, folder: Path) -> Iterator[_Call]:
                 if not isinstance(entry.get(key, ""), str):
                     raise InputError(f"{key} must be text in quotes, not {entry[key]!r}.")
             if "path" in entry:
-                entry["path"] = folder / Path(entry["path"]).expanduser()
+                entry["path"] = folder / expanded(entry["path"])
             if isinstance(weights := entry.get("class_weight"), dict):
                 _check_keys(weights, _CLASSES)
                 entry["class_weight"] = {_CLASSES[label]: w for label, w in weights.items()}

@@ -12,7 +12,7 @@ import numpy as np
 from msgspec import Meta, Struct
 
 from ..basics.errors import InputError
-from ..basics.files import MODEL, FilePath, check_output, write_text
+from ..basics.files import MODEL, FilePath, check_output, expanded, write_text
 from ..basics.schema import Count, Finite, checked
 from ..data.encoding import Encoding, Source
 from ..dials.dial import SavedDial, SavedNetwork
@@ -192,7 +192,7 @@ def write_model_file(path: FilePath, saved: Version2) -> Path:
 def read_model_file(path: FilePath) -> Version2:
     """A file of any version, in the form of the latest."""
     try:
-        content = json.loads(Path(path).expanduser().read_bytes())
+        content = json.loads(expanded(path).read_bytes())
     except (ValueError, RecursionError):
         raise InputError(
             f'"{path}" is damaged or is not a model file: it is not complete JSON. {_CURE}'

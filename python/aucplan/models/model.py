@@ -6,7 +6,6 @@ import hashlib
 import os
 import warnings
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,7 @@ from numpy.typing import NDArray
 
 from ..basics import checks
 from ..basics.errors import InputError
-from ..basics.files import FilePath
+from ..basics.files import FilePath, expanded
 from ..classifiers.steps import fill_gaps
 from ..data.dataset import Dataset
 from ..dials.network import Floats
@@ -211,7 +210,7 @@ class Model(Contents):
             )
         prevalence, members = _checked(prevalence), divisions(cases, by, X)
         decisions = self._decide(cases, accept, prevalence, carry, ~in_pilot)
-        inputs = [Path(it).expanduser() for it in (X, exclude) if isinstance(it, str | os.PathLike)]
+        inputs = [expanded(it) for it in (X, exclude) if isinstance(it, str | os.PathLike)]
         return validation(self, decisions, in_pilot, notes, level, prevalence, members, inputs)
 
     @property
@@ -222,7 +221,7 @@ class Model(Contents):
         """Version 1 had no fingerprints, only the hash of the pilot's file."""
         if self.origin.sha256 is None or not isinstance(X, str | os.PathLike):
             return False
-        path = Path(X).expanduser()
+        path = expanded(X)
         return (
             path.is_file() and hashlib.sha256(path.read_bytes()).hexdigest() == self.origin.sha256
         )

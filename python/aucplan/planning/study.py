@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from ..basics import plotting
-from ..basics.files import FilePath
+from ..basics.files import FilePath, expanded
 from ..basics.notebook import Tabular
 from ..basics.numbers import p_value
 from ..tables.names import several
@@ -129,7 +129,7 @@ class Study(Assessment, Tabular):
 
         subgroups = by if isinstance(by, Mapping) else {name: name for name in several(by)}
         aims = target_auc, sensitivity, confidence, specificity, prevalence, bound, assurance
-        checked, path = Aims(*aims, tuple(cases), subgroups), Path(path).expanduser()
+        checked, path = Aims(*aims, tuple(cases), subgroups), expanded(path)
         if (path.suffix or path.exists()) and not path.is_dir():
             return page.report(self, checked, for_folder=False).write_page(path)
         files.check_results(path)

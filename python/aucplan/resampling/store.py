@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..basics.errors import InputError
-from ..basics.files import FilePath
+from ..basics.files import FilePath, expanded
 
 FORMAT_VERSION = 1
 FILE_NAME = "sweep.sqlite"  # of the store in a folder
@@ -41,7 +41,7 @@ class Store:
     """A context manager. Only one may be open for writing, but others can read meanwhile."""
 
     def __init__(self, path: FilePath, write: bool = False) -> None:
-        self.path = Path(path).expanduser()
+        self.path = expanded(path)
         if self.path.is_dir():
             self.path /= FILE_NAME
         self._write = write

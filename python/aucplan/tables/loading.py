@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..basics.checks import suggestion
 from ..basics.errors import InputError
-from ..basics.files import FilePath
+from ..basics.files import FilePath, expanded
 from ..basics.wording import quoted
 from . import limits
 from .delimited import read_delimited
@@ -42,7 +42,7 @@ def load_table(
         checked_header(header),
         checked_transpose(transpose),
     )
-    path = Path(path).expanduser()
+    path = expanded(path)
     stored = _read_bytes(path)
     table = _read(unpacked(stored), request, path)
     table.decimal = request.decimal

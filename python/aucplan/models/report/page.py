@@ -10,7 +10,7 @@ import numpy as np
 from ...basics import numbers
 from ...basics.citations import Citations
 from ...basics.figure_files import Drawing, draw
-from ...basics.files import FilePath, write_bytes, write_csv
+from ...basics.files import FilePath, expanded, write_bytes, write_csv
 from ...basics.notebook import frame
 from ...basics.pages import write_page
 from ...basics.wording import counted, listed
@@ -29,7 +29,7 @@ def write_report(result: Results, path: FilePath) -> Path:
     drawn = draw(figures(result), () if files.is_page(path) else files.FIGURE_TYPES)
     if files.is_page(path):
         return _write_page(result, path, drawn)
-    folder = Path(path)
+    folder = expanded(path)
     written = [_write_page(result, folder / files.PAGE_NAME, drawn)]
     for name, drawing in drawn.items():
         for kind, content in drawing.files.items():
