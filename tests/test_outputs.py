@@ -136,3 +136,9 @@ def test_a_tilde_is_the_home_folder_for_writing_as_for_reading(small_study, tmp_
     assert len(list((tmp_path / "home").iterdir())) == 3
     with pytest.raises(FileNotFoundError):
         ap.read_table("~$cases.xlsx", "outcome")
+
+
+def test_a_pilot_s_page_is_never_named_as_a_pdf(small_study, tmp_path):
+    with pytest.raises(ap.InputError, match="print the page"):
+        small_study.report(tmp_path / "report.pdf")
+    assert "<td>777</td>" in small_study.report(tmp_path / "a.html", cases=777).read_text("utf-8")

@@ -85,6 +85,19 @@ def check_folder(
             check_output(path, sign, inputs)
 
 
+def is_page(path: FilePath) -> bool:
+    """Whether a report is to be one page. If not, the path names a folder for its files."""
+    path = expanded(path)
+    if path.exists():
+        return not path.is_dir()
+    if path.suffix.lower() in (".pdf", ".docx", ".csv"):
+        raise InputError(
+            f"A report is an .html page or a folder, so it cannot be {path}. For a PDF, print the "
+            "page from a browser."
+        )
+    return path.suffix.lower() in (".html", ".htm")
+
+
 def _is_stream(path: Path) -> bool:
     """A pipe, a device, or /dev/stdout, even if the shell has pointed that at a file."""
     is_descriptor = path.parent.as_posix() in ("/dev", "/dev/fd")

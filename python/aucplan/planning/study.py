@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from ..basics import plotting
-from ..basics.files import FilePath, expanded
+from ..basics.files import FilePath, expanded, is_page
 from ..basics.notebook import Tabular
 from ..basics.numbers import p_value
 from ..tables.names import several
@@ -96,14 +96,15 @@ class Study(Assessment, Tabular):
         prevalence: float | None = None,
         bound: float | None = None,
         assurance: float | None = None,
-        cases: Iterable[int] = (),
+        cases: int | Iterable[int] = (),
         by: str | Iterable[str] | Mapping[str, Any] | None = None,
     ) -> Path:
         """Writes the answers, with their figures and methods, as a page that works offline.
 
         Args:
-            path: The page. Or a folder, named with no suffix, which then also gets the figures
-                as SVG, PDF and PNG, the tables as CSV, and results.json. Save the `model` yourself.
+            path: A name that ends in .html gives the page alone. Any other names a folder, which
+                also gets the figures as SVG, PDF and PNG, the tables as CSV, and results.json.
+                Save the `model` yourself.
             target_auc: Says how many training cases this AUC takes.
             sensitivity: What the threshold aims for.
             confidence: The chance that the conservative threshold reaches that on new cases.
@@ -129,8 +130,8 @@ class Study(Assessment, Tabular):
 
         subgroups = by if isinstance(by, Mapping) else {name: name for name in several(by)}
         aims = target_auc, sensitivity, confidence, specificity, prevalence, bound, assurance
-        checked, path = Aims(*aims, tuple(cases), subgroups), expanded(path)
-        if (path.suffix or path.exists()) and not path.is_dir():
+        checked, path = Aims(*aims, tuple(several(cases)), subgroups), expanded(path)
+        if is_page(path):
             return page.report(self, checked, for_folder=False).write_page(path)
         files.check_results(path)
         return page.report(self, checked, for_folder=True).write_folder(path)

@@ -1,11 +1,9 @@
 """The names of a report's files, and the check that writing them would lose nothing."""
 
 from collections.abc import Iterable
-from pathlib import Path
 
-from ...basics.errors import InputError
 from ...basics.figure_files import FIGURE
-from ...basics.files import PAGE, FilePath, check_folder, check_output, columns_sign
+from ...basics.files import PAGE, FilePath, check_folder, check_output, columns_sign, is_page
 
 # The common start of the names lets a validation share the folder of its pilot.
 PAGE_NAME = "validation.html"
@@ -32,17 +30,8 @@ SIGNS = {
 }
 
 
-def is_page(path: FilePath) -> bool:
-    return Path(path).suffix.lower() in (".html", ".htm")
-
-
 def check_report(path: FilePath, inputs: Iterable[FilePath]) -> None:
     if is_page(path):
         check_output(path, PAGE, inputs)
-    elif Path(path).suffix.lower() in (".pdf", ".docx", ".csv") and not Path(path).is_dir():
-        raise InputError(
-            f"A report is an .html page or a folder, so it cannot be {path}. For a PDF, print the "
-            "page from a browser."
-        )
     else:
         check_folder(path, SIGNS, inputs)

@@ -10,7 +10,7 @@ import numpy as np
 from ...basics import numbers
 from ...basics.citations import Citations
 from ...basics.figure_files import Drawing, draw
-from ...basics.files import FilePath, expanded, write_bytes, write_csv
+from ...basics.files import FilePath, expanded, is_page, write_bytes, write_csv
 from ...basics.notebook import frame
 from ...basics.pages import write_page
 from ...basics.wording import counted, listed
@@ -26,8 +26,8 @@ if TYPE_CHECKING:
 
 def write_report(result: Results, path: FilePath) -> Path:
     """Returns the page's path. Check `path` with `check_report` first."""
-    drawn = draw(figures(result), () if files.is_page(path) else files.FIGURE_TYPES)
-    if files.is_page(path):
+    drawn = draw(figures(result), () if is_page(path) else files.FIGURE_TYPES)
+    if is_page(path):
         return _write_page(result, path, drawn)
     folder = expanded(path)
     written = [_write_page(result, folder / files.PAGE_NAME, drawn)]
