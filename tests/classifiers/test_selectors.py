@@ -154,7 +154,7 @@ def test_a_study_file_names_a_selector(tmp_path, text, selector):
         ("{k = 3}", '"kind" is missing'),
         ('{kind = "stepwise", fin = 4}', 'Did you mean "f_in"'),
         ('{kind = "stepwise", f_in = 2}', r"f_out \(2.71\) must be less than f_in \(2\)"),
-        ('{kind = "filter", max_correlation = 80}', "max_correlation must lie in"),
+        ('{kind = "filter", max_correlation = 80}', "max_correlation must be above 0"),
     ],
 )
 def test_a_bad_selector_in_a_study_file_is_explained(tmp_path, text, message):

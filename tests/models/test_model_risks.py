@@ -37,7 +37,7 @@ def test_risks_follow_the_calibration_and_bayes_rule(model, new):
     np.testing.assert_allclose(stated.predict_proba(new)[:, 1], odds / (1 + odds))
     np.testing.assert_allclose(stated.predict_proba(new, prevalence=1 / 3)[:, 1], risk)
     assert (stated.predict(new) == model.predict(new)).all()
-    with pytest.raises(ValueError, match="prevalence must lie in"):
+    with pytest.raises(ValueError, match="prevalence must be above 0"):
         model.predict_proba(new, prevalence=10)
 
 

@@ -63,7 +63,7 @@ def test_roc_of_one_positive_has_no_interval(cli, table, path):
         (["--label", "outcome", "--score", "a"], "well"),
         (["--score", "a"], "--label"),
         ([*LABEL, "--score", "c"], '"c"'),
-        ([*LABEL, "--score", "a", "--level", "95"], "level must lie in"),
+        ([*LABEL, "--score", "a", "--level", "95"], "level must be above 0"),
         ([*LABEL, "--score", "a", "--prevalence", "0.1"], "exactly one of"),
         ([*LABEL, "--score", "a", "--plot", "scores.csv"], "must end in"),
         ([*LABEL, "--score", "a", "--lower", "b"], "not among the scores"),

@@ -68,11 +68,14 @@ def test_copies_of_a_patient_add_nothing():
     [
         ({}, "exactly one"),
         ({"sensitivity": 0.9, "specificity": 0.9}, "exactly one"),
-        ({"sensitivity": 90}, "sensitivity must lie in"),
+        (
+            {"sensitivity": 90},
+            "sensitivity must be above 0 and at most 1, not 90. For 90%, give 0.9",
+        ),
         ({"sensitivity": 1, "confidence": 0.9}, "With a confidence"),
         ({"threshold": 1, "confidence": 0.9}, "needs a `sensitivity`"),
-        ({"threshold": np.nan}, "threshold must lie in"),
-        ({"threshold": 1, "prevalence": 5}, "prevalence must lie in"),
+        ({"threshold": np.nan}, "threshold must be a finite number"),
+        ({"threshold": 1, "prevalence": 5}, "prevalence must be above 0"),
         ({"specificity": 0.9}, "score infinity"),
     ],
 )

@@ -162,11 +162,11 @@ def test_a_class_in_one_group_has_no_variance():
 @pytest.mark.parametrize(
     ("ask", "message"),
     [
-        (lambda curve: curve.interval(95), "level must lie in"),
+        (lambda curve: curve.interval(95), "level must be above 0"),
         (lambda curve: curve.interval(method="wald"), '"hybrid", "delong", "bootstrap"'),
         (lambda curve: curve.interval(method="bootstrap", resamples=10**12), "at most"),
         (lambda curve: curve.partial_auc(0.8), "a range such as"),
-        (lambda curve: curve.partial_auc((80, 100)), "must lie in"),
+        (lambda curve: curve.partial_auc((80, 100)), "must be at least 0"),
         (lambda curve: curve.partial_auc((0.8, 0.8)), "empty"),
     ],
 )

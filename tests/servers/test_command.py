@@ -95,7 +95,7 @@ def test_every_population_and_classifier_can_be_asked_for(tmp_path):
         ('"lda"', '"lda"\nseed = 1', "above the first section"),
         ('"lda"', '"mlp"\nclass_weight = {postive = 2}', 'Did you mean "positive"?'),
         ('"lda"', '"logistics"', 'Did you mean "logistic"?'),
-        ('"lda"', '"lda"\nshrinkage = 2', "shrinkage must lie in"),
+        ('"lda"', '"lda"\nshrinkage = 2', "shrinkage must be at least 0"),
         ('"lda"', "lda", "not valid TOML"),
         ('kind = "lda"', "", '"kind" is missing'),
         ("k = 2", "", '"k" is missing'),

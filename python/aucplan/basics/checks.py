@@ -25,8 +25,17 @@ def number(
         raise InputTypeError(f"{name} must be a number, not {value!r}.")
     x = float(value)
     if not (low < x < high or (x == low and ends[0] == "[") or (x == high and ends[1] == "]")):
-        raise InputError(f"{name} must lie in {ends[0]}{low:g}, {high:g}{ends[1]}, not {x:g}.")
+        is_percentage = high == 1 and max(low, 0.04) < x / 100 < 1
+        cure = f" For {x:g}%, give {x / 100:g}." if is_percentage else ""
+        raise InputError(f"{name} must be {_range(low, high, ends)}, not {x:g}.{cure}")
     return x
+
+
+def _range(low: float, high: float, ends: str) -> str:
+    lower = f"{'at least' if ends[0] == '[' else 'above'} {low:g}"
+    upper = f"{'at most' if ends[1] == ']' else 'below'} {high:g}"
+    limits = [text for text, end in ((lower, low), (upper, high)) if math.isfinite(end)]
+    return " and ".join(limits if len(limits) == 2 else ["a finite number", *limits])
 
 
 def seed(value: object, name: str = "seed") -> int:
