@@ -155,3 +155,9 @@ def test_constant_features_give_the_prevalence():
 def test_bad_options_are_named(options, message):
     with pytest.raises((ap.InputError, ap.InputTypeError), match=message):
         ap.Lasso(**options).fit(*radiomic(30, 3))
+
+
+def test_a_report_names_the_penalty_that_was_used(tmp_path):
+    data = ap.Dataset(*ap.populations.equal_covariance(3).sample(30))
+    page = ap.pilot(data, ap.Lasso(0.05, l1_ratio=0.5)).report(tmp_path / "report.html")
+    assert "We evaluated elastic-net logistic regression." in page.read_text(encoding="utf-8")

@@ -47,7 +47,6 @@ class Lasso(WeightedClassifier, LinearWeights):
     """
 
     kind = "lasso"
-    title = "lasso logistic regression"
     learns = ("sparse",)
     is_sparse = True
 
@@ -67,6 +66,11 @@ class Lasso(WeightedClassifier, LinearWeights):
         self.class_weight = class_weight
         self.folds = folds
         self.random_state = random_state
+
+    @property
+    def title(self) -> str:  # type: ignore[override]
+        penalty = {0.0: "ridge", 1.0: "lasso"}.get(self.l1_ratio, "elastic-net")
+        return f"{penalty} logistic regression"
 
     def _spec(self, n_features: int, classes: list[Any]) -> Spec:
         return {
@@ -106,7 +110,8 @@ class Lasso(WeightedClassifier, LinearWeights):
 
     def _description(self, cite: Callable[[str], str]) -> str:
         tuned = f" with its penalty chosen by {self.folds}-fold cross-validation"
-        return f"{self.title} {cite('tibshirani')}{tuned * (len(self._penalties()) != 1)}"
+        source = f" {cite('tibshirani')}" if self.l1_ratio == 1 else ""
+        return f"{self.title}{source}{tuned * (len(self._penalties()) != 1)}"
 
     def _explain(self, counts: dict[Any, int], *cause: Any) -> str:
         return "The lasso did not converge. Raise penalty, or leave fewer features unpenalised."
