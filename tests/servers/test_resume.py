@@ -7,6 +7,7 @@ from pandas.testing import assert_frame_equal
 from sklearn.ensemble import ExtraTreesClassifier
 
 import aucplan as ap
+from aucplan.curves.result import SweepResult
 from aucplan.resampling import keys
 from aucplan.resampling.store import Store
 
@@ -141,5 +142,6 @@ def test_an_unfinished_sweep_opens_and_exports(tmp_path, monkeypatch):
     assert np.isfinite(result.extrapolate()["holdout_limit"]).tolist() == [True, False]
     assert result.crossovers()["verdict"].tolist() == ["cannot tell"]
     assert POPULATION.optimal_auc in [line.get_ydata()[0] for line in result.plot().lines]
+    assert SweepResult(result.curves[1:]).plot(x="N").get_xticks().tolist() == [3, 10, 20]
     result.to_csv(tmp_path / "t.csv")
     assert pd.read_csv(tmp_path / "t.csv")["unfinished"].sum() == 30

@@ -75,7 +75,7 @@ def plot_curves(
         ax.set_xlim(left=0)
     else:
         ax.set(xlabel=cases.capitalize(), ylabel="AUC", xscale="log")
-        ax.set_xticks(_spaced({size for curve in curves for size in curve.n_positive}, ax))
+        ax.set_xticks(_spaced({size for curve in curves for size in curve.n_positive}))
         ax.xaxis.set(major_formatter=ScalarFormatter(), minor_formatter=NullFormatter())
     if len({curve.source for curve in curves}) == 1:
         ax.set_title(plain(curves[0].source), fontsize="medium")
@@ -94,12 +94,11 @@ def _draw_optima(ax: Axes, curves: Sequence[Curve]) -> bool:
     return bool(colours)
 
 
-def _spaced(sizes: set[int], ax: Axes) -> list[int]:
+def _spaced(sizes: set[int]) -> list[int]:
     """Those of the sizes whose labels do not run together on a log axis."""
-    low, high = ax.get_xlim()
-    least_ratio, ticks = (high / low) ** (1 / _MOST_TICKS), [min(sizes)]
+    least_ratio, ticks = (max(sizes) / min(sizes)) ** (1 / _MOST_TICKS), [min(sizes)]
     for size in sorted(sizes):
-        if size >= least_ratio * ticks[-1]:
+        if size > least_ratio * ticks[-1]:
             ticks.append(size)
     return ticks
 
