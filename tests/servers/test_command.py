@@ -104,6 +104,7 @@ def test_every_population_and_classifier_can_be_asked_for(tmp_path):
         ("pool = 40", "min_size = 20", "A line needs two sizes"),
         ('"lda"', '"lda"\n[table]\npath = "a.csv"\nlabels = "y"', 'Did you mean "label"?'),
         ('"lda"', '"lda"\n[table]\npath = "a.csv"\nlabel = "y"', "There is no file"),
+        ('"lda"', '"lda"\n[table]\npath = "a.csv"\nlabel = "y"\nencoding = 1252', "in quotes"),
         ('[[classifier]]\nkind = "lda"', "", "needs a [[classifier]]"),
     ],
 )
@@ -111,6 +112,12 @@ def test_a_bad_study_is_refused_before_any_work(sweep, tmp_path, old, new, messa
     status, out, err = sweep(STUDY.replace(old, new))
     assert (status, out) == (2, "") and message in err
     assert not (tmp_path / "out").exists()
+
+
+def test_a_bug_is_not_blamed_on_the_study_file(sweep, monkeypatch):
+    monkeypatch.setattr("aucplan.curves.study_file.classifier_name", int)
+    status, _, err = sweep(STUDY)
+    assert status == 70 and "a bug in aucplan" in err
 
 
 def test_results_never_replace_the_table(sweep, tmp_path):

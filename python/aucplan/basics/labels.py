@@ -190,7 +190,10 @@ def missing_error(what: str, values: NDArray[Any]) -> InputError:
 
 
 def one_per_case(what: str, values: Any) -> NDArray[Any]:
-    column = np.asarray(values)
+    try:
+        column = np.asarray(values)
+    except ValueError:  # lists of different lengths
+        raise InputError(f"The {what} must be a list with one value per case.") from None
     if column is not values:
         refuse_masked(what, values)
         if column.dtype.kind in "US" and isinstance(values, Sequence):

@@ -15,7 +15,7 @@ from typing import Any
 
 from .. import populations
 from ..basics import checks
-from ..basics.errors import InputError
+from ..basics.errors import InputError, InputTypeError
 from ..basics.files import expanded
 from ..classifiers.kinds import CLASSIFIERS, SELECTORS, TRANSFORMS, chained
 from ..data.dataset import Dataset
@@ -160,7 +160,7 @@ def _calls(section: str, given: Any, folder: Path) -> Iterator[_Call]:
             for key, parameter in parameters.items():
                 if parameter.default is parameter.empty and key not in entry:
                     raise InputError(f'The key "{key}" is missing.')
-            for key in ("name", "path"):
+            for key in ("name", "path", "encoding"):
                 if not isinstance(entry.get(key, ""), str):
                     raise InputError(f"{key} must be text in quotes, not {entry[key]!r}.")
             if "path" in entry:
@@ -210,5 +210,5 @@ def _made(calls: list[_Call], name_of: Callable[[Any], str]) -> dict[str, Any]:
 def _blamed_on(place: str) -> Iterator[None]:
     try:
         yield
-    except (ValueError, TypeError) as error:
+    except (InputError, InputTypeError) as error:
         raise InputError(f"{place}: {error}") from None
