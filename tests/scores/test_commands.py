@@ -97,7 +97,8 @@ def test_a_marker_that_falls_with_disease(cli, direction):
     command = "roc", CASES / "lower_is_positive.csv", "--label", "malignant", "--score", "adc"
     assert "--lower-is-positive" in cli(*command)[1]
     out = cli(*command, *direction, "--sensitivity", 0.9)[1]
-    assert "AUC 0.9256" in out and "at 1.17 or below" in out and "Specificity 0.7000" in out
+    assert "AUC 0.9256" in out and "at 1.17 or below" in out
+    assert "Specificity 0.7000" in " ".join(out.split())
 
 
 def test_a_table_of_counts(cli):

@@ -49,7 +49,7 @@ class Contents:
     expected: file.Expected | None = None
 
     def __repr__(self) -> str:
-        rule = f"positive from log-odds {self.threshold:.4g}" if self.dial is None else "a dial"
+        rule = f"positive from a score of {self.threshold:.4g}" if self.dial is None else "a dial"
         sure = "" if self.confidence is None else f" with confidence {self.confidence:g}"
         features, (name, aim) = counted(len(self.features), "feature"), self._aim
         return f"Model({self.classifier} on {features}; {rule}, for {name} {aim:g}{sure})"

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from ..basics.notebook import Tabular, frame, table_html, table_text
 from ..scores.calibration import Calibration
-from ..scores.intervals import Estimate, Interval, measures_table
+from ..scores.intervals import Estimate, Interval, measures_table, measures_text
 from ..scores.net_benefit import NetBenefit
 from ..scores.operating_point import OperatingPoint
 from ..scores.pairwise import holm
@@ -191,10 +191,7 @@ class Results(Tabular):
         }
 
     def __repr__(self) -> str:
-        lines = [self._opening]
-        for name, (value, interval) in self._measures().items():
-            shown = f"{value:.4f}, {interval or 'too few cases for an interval'}"
-            lines.append(f"{name:<11} {'undefined' if math.isnan(value) else shown}")
+        lines = [self._opening, measures_text(self._measures())]
         for it in self._divisions:
             shown_columns = [*SUBGROUP_COLUMNS[1:7], "sensitivity", "specificity"]
             lines += [f"By {it.name}:", table_text(it.table[shown_columns])]

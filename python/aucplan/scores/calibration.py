@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from ..basics import checks, plotting
 from ..basics.notebook import Tabular, frame
 from .calibration_fits import CalibrationFits
-from .intervals import Interval, measures_table
+from .intervals import Interval, measures_table, measures_text
 from .risks import checked_risks, risk_at_prevalence, risk_sample
 
 if TYPE_CHECKING:
@@ -183,12 +183,7 @@ class Calibration(Tabular):
         return plain | {"curve": self.curve().to_dict("records")}
 
     def __repr__(self) -> str:
-        lines = (
-            f"{name} {value:.4f}, {interval}"
-            for name, (value, interval) in self._measures().items()
-            if not math.isnan(value)
-        )
-        return "\n".join([self._caption(), *lines])
+        return f"{self._caption()}\n{measures_text(self._measures())}"
 
     def _caption(self) -> str:
         opening = f"Calibration of {self.n_cases:,} cases, {self.n_positive:,} of them positive"

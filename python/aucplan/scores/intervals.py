@@ -79,6 +79,15 @@ def measures_table(measures: Mapping[str, tuple[float, Interval | None]]) -> pd.
     return frame(rows, ["measure", "value", "low", "high"])
 
 
+def measures_text(measures: Mapping[str, tuple[float, Interval | None]]) -> str:
+    """A line for each measure, with the values one under another."""
+    width, lines = max(map(len, measures)), []
+    for name, (value, interval) in measures.items():
+        shown = f"{value:7.4f}, {interval or 'too few cases for an interval'}"
+        lines.append(f"{name:<{width}} {' undefined' if math.isnan(value) else shown}")
+    return "\n".join(lines)
+
+
 def critical_z(level: float) -> float:
     return -NormalDist().inv_cdf((1 - level) / 2)
 

@@ -12,7 +12,7 @@ import numpy as np
 from ..basics import checks
 from ..basics.notebook import Tabular, frame
 from .classes import Classes, Groups
-from .intervals import Estimate, Interval, critical_z, measures_table
+from .intervals import Estimate, Interval, critical_z, measures_table, measures_text
 from .rates import rate
 from .variance import class_design_effect
 
@@ -114,11 +114,7 @@ class OperatingPoint(Tabular):
         return frame(rows, ["called", "positive_cases", "negative_cases"])
 
     def __repr__(self) -> str:
-        lines = (
-            f"{name} {'undefined' if math.isnan(value) else f'{value:.4f}, {interval}'}"
-            for name, (value, interval) in self._measures().items()
-        )
-        return "\n".join([self._caption(), *lines])
+        return f"{self._caption()}\n{measures_text(self._measures())}"
 
     def _caption(self) -> str:
         return (
