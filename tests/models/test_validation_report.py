@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from matplotlib.image import imread
+from sklearn.pipeline import make_pipeline
 
 import aucplan as ap
 from aucplan.basics.numbers import percent
@@ -133,3 +134,13 @@ def test_a_few_cases_that_do_not_overlap_get_a_page(true_model, cohort, tmp_path
     new["y"] = (np.arange(30) >= 30 - n_positive).astype(int)
     text = text_of(true_model.validate(new, by="sex").report(tmp_path / "few.html"))
     assert "The AUC is 1.000" in text and not re.search(r"\b(nan|inf|None)\b", text)
+
+
+@pytest.mark.parametrize(("steps", "filler"), [((), "mean"), ((ap.NormalScores(),), "median")])
+def test_the_methods_say_what_filled_the_gaps(steps, filler, tmp_path):
+    population = ap.populations.equal_covariance(3)
+    study = ap.pilot(ap.Dataset(*population.sample(30)), make_pipeline(*steps, ap.LDA()))
+    X, y = population.sample(30, seed=1)
+    X[0, 0] = np.nan
+    page = study.model().validate(X, y).report(tmp_path / "validation.html")
+    assert f"replaced by the feature's {filler} in the development data." in text_of(page)

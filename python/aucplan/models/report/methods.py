@@ -49,9 +49,10 @@ def _design(result: Results, cite: Citations) -> list[str]:
             "few measurements, by checks that do not use the outcome."
         )
     if n_filled := n_with_gaps(result):
+        is_mean = model.ranges is None or np.allclose(model.fill, model.ranges.means)
         sentences.append(
-            f"In {counted(n_filled, 'case')}, missing values were replaced by the feature's mean "
-            "in the development data, or by its median there if the model uses normal scores."
+            f"In {counted(n_filled, 'case')}, missing values were replaced by the feature's "
+            f"{'mean' if is_mean else 'median'} in the development data."
         )
     elif not result.n_undecided:
         sentences.append("No value that the model uses was missing.")
