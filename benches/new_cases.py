@@ -14,7 +14,7 @@ import pandas as pd
 from scipy.special import ndtr
 
 import aucplan as ap
-from aucplan.data.encoding import Encoding, Source
+from aucplan.data.encoding import Encoding, SourceColumn
 from aucplan.models.checks import check_cases
 from aucplan.models.fingerprints import keys_of
 from aucplan.models.new_cases import NewCases
@@ -55,7 +55,9 @@ class Pilot:
     def __init__(self, X):
         self.X = X
         self.names = [f"x{at}" for at in range(X.shape[1])]
-        self.encoding = Encoding(tuple(map(Source, self.names, range(X.shape[1]))), X.shape[1])
+        self.encoding = Encoding(
+            tuple(map(SourceColumn, self.names, range(X.shape[1]))), X.shape[1]
+        )
         self.ranges = ranges_of(X, len(X))
 
     def cases(self, X):

@@ -71,7 +71,7 @@ def sweep(
     size_list = _ascending("sizes", sizes, limits.POOL_VALUES)
     epochs = _ascending("checkpoints", checkpoints, limits.EPOCHS)
     metric = _MEASURES[checks.one_of("measure", measure, _MEASURES)]
-    scheduler.is_local(n_jobs)  # which checks it
+    scheduler.check_jobs(n_jobs)
     if (ratio := negatives_per_positive) is not None:
         ratio = checks.number("negatives_per_positive", ratio, 0, 1e6)
     pool, seed = checks.whole_number("pool", pool, 1, limits.POOL_VALUES), checks.seed(seed)

@@ -16,7 +16,7 @@ from ..tables.table import Table
 from . import values
 
 
-class Source(NamedTuple):
+class SourceColumn(NamedTuple):
     """A column that is used. Numbers give one feature, and categories a 0/1 for each indicator."""
 
     name: str
@@ -31,7 +31,7 @@ class Source(NamedTuple):
 
 @dataclass(frozen=True)
 class Encoding:
-    sources: tuple[Source, ...]
+    sources: tuple[SourceColumn, ...]
     width: int
     """The number of columns in the table, used or not."""
     has_header: bool = False
@@ -105,7 +105,7 @@ def _absent(absent: list[str], names: Names, has_header: bool) -> InputError:
 
 
 def encode_columns(
-    table: Table, sources: Sequence[Source], columns: Sequence[int], cure: bool = False
+    table: Table, sources: Sequence[SourceColumn], columns: Sequence[int], cure: bool = False
 ) -> NDArray[np.float64]:
     """Features by cases. Uses up the table. With `cure`, errors offer to ignore the column."""
     widths = [len(source.indicators) or 1 for source in sources]
@@ -130,7 +130,7 @@ def _other_ways(name: str) -> str:
     )
 
 
-def _indicators(table: Table, source: Source, column: int) -> NDArray[np.float64]:
+def _indicators(table: Table, source: SourceColumn, column: int) -> NDArray[np.float64]:
     cells = table.cells(column)
     keys = [values.key(value) for value in cells.values]
     known = set(map(values.key, source.categories))

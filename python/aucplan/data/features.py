@@ -11,7 +11,7 @@ from ..basics.errors import InputError, InputTypeError
 from ..basics.wording import listed, option, quoted
 from ..tables.names import Columns, Names, several
 from ..tables.table import Rows, Table
-from .encoding import Encoding, Source, encode_columns
+from .encoding import Encoding, SourceColumn, encode_columns
 from .enrolment import Enrolment
 from .outcomes import Labels
 from .screening import Kind, classify, content, redundant
@@ -61,7 +61,7 @@ def array_features(X: NDArray[np.float64], labels: Labels) -> Features:
     notes = []
     if labels.is_case is not None:
         X, rows, notes = X[labels.is_case], np.flatnonzero(labels.is_case), [labels.left_out]
-    sources = [Source(f"x{column}", column) for column in range(X.shape[1])]
+    sources = [SourceColumn(f"x{column}", column) for column in range(X.shape[1])]
     refuse_infinities(X, [source.name for source in sources], rows)
     left_out: dict[Kind, list[str]] = {}
     columns = X.T.copy()
@@ -106,7 +106,7 @@ def table_features(
         elif column in vouched and kind not in (Kind.NUMBER, Kind.CATEGORY):
             kind = _insist(table, column)
         if kind is Kind.NUMBER:
-            sources.append(Source(names[column], column))
+            sources.append(SourceColumn(names[column], column))
         elif kind is Kind.CATEGORY and (source := _category_source(table, column)):
             sources.append(source)
         else:
@@ -133,7 +133,7 @@ def table_features(
     )
 
 
-def _codes(names: Names, sources: list[Source], missing: Sequence[str]) -> tuple[str, ...]:
+def _codes(names: Names, sources: list[SourceColumn], missing: Sequence[str]) -> tuple[str, ...]:
     """The codes for no value, those by column spelled out for just the columns that are used."""
     used = {source.position for source in sources}
     codes = []
@@ -155,7 +155,7 @@ def _insist(table: Table, column: int) -> Kind:
     return Kind.NUMBER if kind is Kind.NUMBER else Kind.CATEGORY
 
 
-def _category_source(table: Table, column: int) -> Source | None:
+def _category_source(table: Table, column: int) -> SourceColumn | None:
     """The first category is the baseline: an indicator for it too would be redundant."""
     found = tuple(categories(table.cells(column)).values)
     if len(found) > _MOST_CATEGORIES_ASKED:
@@ -163,12 +163,12 @@ def _category_source(table: Table, column: int) -> Source | None:
             f"The column {quoted(table.names[column])} has {len(found):,} categories, over the "
             f"limit of {_MOST_CATEGORIES_ASKED}. Merge them or leave the column out."
         )
-    return Source(table.names[column], column, found, found[1:]) if len(found) > 1 else None
+    return SourceColumn(table.names[column], column, found, found[1:]) if len(found) > 1 else None
 
 
 def _drop_redundant(
-    encoded: NDArray[np.float64], sources: list[Source], left_out: dict[Kind, list[str]]
-) -> tuple[list[int], list[Source]]:
+    encoded: NDArray[np.float64], sources: list[SourceColumn], left_out: dict[Kind, list[str]]
+) -> tuple[list[int], list[SourceColumn]]:
     """The features to keep and their sources. The others are added to `left_out`."""
     if not (kinds := redundant(encoded)):
         return list(range(len(encoded))), sources
@@ -180,7 +180,7 @@ def _drop_redundant(
     return kept, sources_of(sources, kept)
 
 
-def sources_of(sources: Sequence[Source], features: Sequence[int]) -> list[Source]:
+def sources_of(sources: Sequence[SourceColumn], features: Sequence[int]) -> list[SourceColumn]:
     """The sources, cut down to give only the features at these positions."""
     wanted, kept, start = set(features), [], 0
     for source in sources:

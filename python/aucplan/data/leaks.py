@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ..basics.wording import listed, option, quoted
 from . import headings
-from .encoding import Source
+from .encoding import SourceColumn
 from .patients import Repeats
 
 _FEW_VALUES = 10
@@ -52,7 +52,10 @@ def _keep(*names: str) -> str:
 
 
 def leaking_columns(
-    X: NDArray[np.float64], y: NDArray[np.bool_], sources: Sequence[Source], vouched: Container[str]
+    X: NDArray[np.float64],
+    y: NDArray[np.bool_],
+    sources: Sequence[SourceColumn],
+    vouched: Container[str],
 ) -> Iterator[str]:
     """A message for the follow-up times, then for each column that gives the label away."""
     starts = np.cumsum([0, *(len(source.indicators) or 1 for source in sources)]).tolist()

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from msgspec.structs import astuple
 
 from ..basics import checks
+from ..classifiers.engine import Floats
 from ..classifiers.scorers import Scorer
 from ..data.dataset import Dataset
 from ..dials.dial import Dial
-from ..dials.network import Floats
 from ..scores.risks import Recalibration
 from .file import Expected, Origin
 from .fingerprints import keys_of

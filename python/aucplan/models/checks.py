@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from ..basics.errors import InputError
 from ..basics.wording import counted, listed, option, quoted
+from ..classifiers.engine import Floats
 from ..data.cases import Cases
 from ..data.encoding import Encoding
-from ..dials.network import Floats
 from ..tables.names import Columns, Names
 from .extremes import beyond_limits, missing_codes, real_outliers
 from .ranges import Ranges
@@ -23,7 +23,7 @@ _TOO_MANY_FOR_CHANCE = 20  # cases that all lack a feature
 
 
 @dataclass(frozen=True, eq=False)
-class Findings:
+class CaseChecks:
     reasons: list[str]  # why each case gets no decision; "" if it gets one
     notes: list[str]
     shift: Shift | None = None
@@ -38,7 +38,7 @@ def check_cases(
     ranges: Ranges | None,
     accept: Columns,
     scores_outliers: bool = False,
-) -> Findings:
+) -> CaseChecks:
     """Raises if, over the new cases, a column is unlike the pilot's and `accept` omits it.
 
     With `scores_outliers`, no value but a code is taken as impossible.
@@ -80,7 +80,7 @@ def check_cases(
             f"{cases.rows[rows[0]]}: {_far(X[rows[0]], features, ranges, is_outlier[rows[0]])}"
         )
         notes.append(outliers)
-    return Findings(reasons, notes, shift, bool(is_impossible.any()), outliers)
+    return CaseChecks(reasons, notes, shift, bool(is_impossible.any()), outliers)
 
 
 def _count_patients(cases: Cases) -> int:
@@ -138,7 +138,7 @@ def _far(case: Floats, features: list[str], ranges: Ranges, is_far: NDArray[np.b
     )
 
 
-def _without_ranges(X: Floats, features: list[str], is_accepted: NDArray[np.bool_]) -> Findings:
+def _without_ranges(X: Floats, features: list[str], is_accepted: NDArray[np.bool_]) -> CaseChecks:
     """A model of version 1 decides every case, as it always has."""
     empty = [features[at] for at in np.flatnonzero(np.isnan(X).all(axis=0) & ~is_accepted)]
     if empty and len(X) >= _TOO_MANY_FOR_CHANCE:
@@ -150,4 +150,4 @@ def _without_ranges(X: Floats, features: list[str], is_accepted: NDArray[np.bool
         "This model is from aucplan 0.1 and holds no ranges, so units and impossible values were "
         "not checked. Run the pilot again to have them checked."
     )
-    return Findings([""] * len(X), [note])
+    return CaseChecks([""] * len(X), [note])

@@ -11,10 +11,10 @@ import numpy as np
 from .. import _core
 from ..basics.files import FilePath
 from ..basics.wording import counted
+from ..classifiers.engine import Floats
 from ..classifiers.kinds import saved_scorer
 from ..classifiers.scorers import Scorer
 from ..data.encoding import Encoding
-from ..dials.network import Floats
 from ..scores.risks import Recalibration, prevalence_shift
 from . import file
 from .keys import Key

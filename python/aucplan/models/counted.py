@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from ..basics.errors import InputError
 from ..basics.notebook import frame
-from ..dials.network import Floats
+from ..classifiers.engine import Floats
 from ..scores.calibration import Calibration, calibration
 from ..scores.intervals import Interval
 from ..scores.net_benefit import NetBenefit, net_benefit

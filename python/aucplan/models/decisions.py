@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from ..basics.errors import InputError
 from ..basics.notebook import Tabular
 from ..basics.wording import counted
+from ..classifiers.engine import Floats
 from ..data.cases import Cases
-from ..dials.network import Floats
-from .checks import Findings
+from .checks import CaseChecks
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -49,7 +49,7 @@ class Decisions(Tabular):
     risk: Floats | None
     prevalence: float | None
     _cases: Cases
-    _findings: Findings
+    _checks: CaseChecks
     _carried: dict[str, list[str]]
 
     @property
@@ -90,7 +90,7 @@ class Decisions(Tabular):
             "positive": pd.Series(self.calls, dtype="Int64").where(self.is_decided),
             **({} if self.risk is None else {"risk": self.risk}),
             **more,
-            "reason": self._findings.reasons,
+            "reason": self._checks.reasons,
         }
         identifier = dict(filter(None, [self._cases.identifier]))
         given, renamed = identifier | self._carried, dict[str, list[str]]()
@@ -117,9 +117,9 @@ class Decisions(Tabular):
             >>> (model.decide(X + [1.5, 0, 0]).shifts()["shift"] > 0.5).tolist()
             [True, False, False]
         """
-        if self._findings.shift is None:
+        if self._checks.shift is None:
             raise InputError("This model is from aucplan 0.1, and holds no ranges to compare with.")
-        return self._findings.shift.table()
+        return self._checks.shift.table()
 
     def summary(self) -> str:
         """What was read, how it differs from the pilot, and which cases got no decision.
@@ -133,7 +133,7 @@ class Decisions(Tabular):
               Used "x0", "x1", "x2".
               The risks hold at a prevalence of 0.5. For another, give `prevalence` (--prevalence).
         """
-        lines = [self._cases.summary(), *self._findings.notes]
+        lines = [self._cases.summary(), *self._checks.notes]
         if self.prevalence is not None:
             lines.append(
                 f"The risks hold at a prevalence of {self.prevalence:.3g}. For another, give "
@@ -144,10 +144,10 @@ class Decisions(Tabular):
     def _undecided_note(self) -> str:
         undecided = np.flatnonzero(~self.is_decided)
         shown = [
-            f"Row {self._cases.rows[at]}: {self._findings.reasons[at]}"
+            f"Row {self._cases.rows[at]}: {self._checks.reasons[at]}"
             for at in undecided[:_MOST_LISTED]
         ]
-        cures = [_CURES] if self._findings.has_impossible else []
+        cures = [_CURES] if self._checks.has_impossible else []
         return " ".join([f"No decision for {counted(len(undecided), 'case')}.", *shown, *cures])
 
     def _complete(self) -> Decisions:

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ..dials.network import Floats
+from ..classifiers.engine import Floats
 from .ranges import HIGH, LOW, MEDIAN, Ranges
 
 Flags = NDArray[np.bool_]

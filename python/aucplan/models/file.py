@@ -14,7 +14,7 @@ from msgspec import Meta, Struct
 from ..basics.errors import InputError
 from ..basics.files import MODEL, FilePath, check_output, expanded, write_text
 from ..basics.schema import Count, Finite, checked
-from ..data.encoding import Encoding, Source
+from ..data.encoding import Encoding, SourceColumn
 from ..dials.dial import SavedDial, SavedNetwork
 from ..scores.risks import Recalibration
 from .keys import Key
@@ -61,7 +61,7 @@ class SavedTable(Struct):
         return cls(columns, it.width, it.has_header, it.label_position, it.missing)
 
     def encoding(self) -> Encoding:
-        sources = tuple(Source(*msgspec.structs.astuple(column)) for column in self.columns)
+        sources = tuple(SourceColumn(*msgspec.structs.astuple(column)) for column in self.columns)
         return Encoding(sources, self.width, self.has_header, self.label_position, self.missing)
 
 

@@ -17,7 +17,7 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
-from ..dials.network import Floats
+from ..classifiers.engine import Floats
 from .keys import Key, grid_cells, last_places, run_hashes
 
 _DECOY_BITS = 10  # what a fingerprint leaves unsaid of its row

@@ -9,7 +9,7 @@ from msgspec import Meta, Struct
 from numpy.typing import NDArray
 
 from ..basics.schema import LARGEST, Count
-from ..dials.network import Floats
+from ..classifiers.engine import Floats
 
 _OFFSET = 0.381966  # keeps round numbers off the grid's lines, where the last digit would decide
 _CHANCE = 0.001

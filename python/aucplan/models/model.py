@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 from ..basics import checks
 from ..basics.errors import InputError
 from ..basics.files import FilePath, expanded
+from ..classifiers.engine import Floats
 from ..classifiers.steps import fill_gaps
 from ..data.dataset import Dataset
-from ..dials.network import Floats
 from ..tables.names import Columns
 from .checks import check_cases
 from .contents import Contents
@@ -108,8 +108,8 @@ class Model(Contents):
         accept, roles = options.pop("accept", None), Roles(groups=options.pop("groups", None))
         found = self._decide(self._reader.read(X, roles, **options), accept, scores_outliers=True)
         log_odds = found._complete().log_odds
-        if found._findings.outliers:
-            warnings.warn(found._findings.outliers, stacklevel=2)
+        if found._checks.outliers:
+            warnings.warn(found._checks.outliers, stacklevel=2)
         return log_odds
 
     def predict(self, X: Any, **options: Any) -> NDArray[np.bool_]:

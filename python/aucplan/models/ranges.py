@@ -12,7 +12,7 @@ from msgspec import Meta, Struct
 from numpy.typing import NDArray
 
 from ..basics.schema import LARGEST, Count, Finite
-from ..dials.network import Floats
+from ..classifiers.engine import Floats
 
 LOW, LOWER_QUARTILE, MEDIAN, UPPER_QUARTILE, HIGH = range(5)
 _PERCENTILES = np.array([0.05, 0.25, 0.5, 0.75, 0.95])

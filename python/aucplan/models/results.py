@@ -141,7 +141,7 @@ class Results(Tabular):
             >>> result.features()["differs"].tolist()
             [False, False, False]
         """
-        X, shift = self.decisions._cases.X[self.is_counted], self.decisions._findings.shift
+        X, shift = self.decisions._cases.X[self.is_counted], self.decisions._checks.shift
         n_measured = np.count_nonzero(~np.isnan(X), axis=0)
         means = np.nansum(X, axis=0) / np.where(n_measured, n_measured, np.nan)
         table = frame({"feature": self._model.features}) if shift is None else shift.table()

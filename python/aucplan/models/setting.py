@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..basics.errors import InputError
+from ..classifiers.engine import Floats
 from ..dials.dial import Dial
-from ..dials.network import Floats, Network
+from ..dials.network import Network
 
 
 @dataclass(frozen=True, eq=False)

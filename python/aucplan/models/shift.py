@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..basics.wording import listed, quoted
-from ..dials.network import Floats
+from ..classifiers.engine import Floats
 from .extremes import Flags
 from .ranges import (
     HIGH,

@@ -31,6 +31,11 @@ def cancel_flag() -> _core.Cancel | None:
     return threads.cancel.get()
 
 
+def check_jobs(n_jobs: int) -> None:
+    if checks.whole_number("n_jobs", n_jobs, -_MOST_WORKERS, _MOST_WORKERS) == 0:
+        raise InputError("n_jobs cannot be 0. Use -1 for every core.")
+
+
 def workers(n_jobs: int) -> int:
     """How many tasks run at once. -1 is every core that the process may use, -2 all but one."""
     place, backend = _place(n_jobs)
@@ -132,8 +137,7 @@ def _arrivals(
 
 def _place(n_jobs: int, holds_gil: bool = False) -> tuple[str, Any]:
     """Where tasks run, by `joblib.parallel_config`, and the backend that says so."""
-    if checks.whole_number("n_jobs", n_jobs, -_MOST_WORKERS, _MOST_WORKERS) == 0:
-        raise InputError("n_jobs cannot be 0. Use -1 for every core.")
+    check_jobs(n_jobs)
     if n_jobs == 1:
         return "threads", None
     from joblib.parallel import BACKENDS, ThreadingBackend, get_active_backend

@@ -97,9 +97,8 @@ def split_rows(
 ) -> list[NDArray[np.intp]]:
     """The rows of the table that train in one split, and those that are held out."""
     sample = pilot.source.engine.sample(splitter.spec, [], (0, number), None)
-    assert (
-        sample is not None
-    )  # a pilot has enough patients for every split to train on both classes
+    # A pilot has enough patients for every split to train on both classes.
+    assert sample is not None
     return [data.y.argsort(kind="stable")[side] for side in sample.rows()]
 
 

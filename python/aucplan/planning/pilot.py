@@ -67,7 +67,7 @@ def pilot(
             f"A pilot takes a Dataset, not {type(data).__name__}. Use aucplan.Dataset(X, y) for "
             "arrays or a DataFrame, and aucplan.read_table for a file."
         )
-    scheduler.is_local(n_jobs)  # which checks it
+    scheduler.check_jobs(n_jobs)
     settings = Settings(
         None if classifiers is None else recipes.own_classifiers(classifiers),
         select,

@@ -84,7 +84,7 @@ def estimate_auc(
         'resubstitution'
     """
     chosen, seed = _methods(methods), checks.seed(seed)
-    scheduler.is_local(n_jobs)  # which checks it
+    scheduler.check_jobs(n_jobs)
     pool = _source(source, size, negatives_per_positive, seed)
     experiments = 1 if pool.data is not None else checks.whole_number("experiments", experiments, 2)
     counts = {"splits": splits, "repeats": repeats, "bootstraps": bootstraps, "pairs": pairs}

@@ -19,9 +19,8 @@ _INCHES_PER_LETTER = 0.08
 def roc_figure(curve: Roc, point: OperatingPoint | None, level: float = 0.95) -> Figure:
     figure = new_figure(COLUMN)
     ax = curve.plot(figure.subplots(), point=point, level=level)
-    if (
-        point is not None
-    ):  # the threshold is on the scale of the score, which tells a reader nothing
+    if point is not None:
+        # The legend leaves out the threshold, whose scale tells a reader nothing.
         legend = (
             f"Sensitivity {percent(point.sensitivity)}, specificity {percent(point.specificity)}"
         )

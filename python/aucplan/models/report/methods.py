@@ -146,7 +146,7 @@ def _comparisons(result: Results, cite: Citations) -> list[str]:
             sentences.append(
                 "That test takes subgroups to be independent, though some patients are in several."
             )
-    if result.decisions._findings.shift is not None:
+    if result.decisions._checks.shift is not None:
         sentences.append(
             "Each feature's distribution was compared with that in the development data by "
             "aucplan's own likelihood-ratio test on percentile bins, at a level of about 0.001 "

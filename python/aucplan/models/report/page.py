@@ -51,7 +51,7 @@ def _write_page(result: Results, path: FilePath, drawn: dict[str, Drawing]) -> P
         result=result,
         model=model,
         cases=decisions._cases,
-        checks=decisions._findings,
+        checks=decisions._checks,
         sample=result._counted,
         divisions=result._divisions,
         line=decisions.prevalence and model._calibration_at(decisions.prevalence),
