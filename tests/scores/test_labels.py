@@ -3,7 +3,8 @@ import pandas as pd
 import polars as pl
 import pytest
 
-from aucplan.basics.labels import binary_labels, group_codes
+from aucplan.basics.labels import binary_labels
+from aucplan.basics.per_case import group_codes
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""Turns users' labels into booleans, and their groups into integer codes.
+"""Turns users' labels into booleans.
 
 Every rule on which label is positive lives here, for arrays, tables, dials and saved models.
 """
@@ -15,10 +15,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from .checks import suggestion
 from .errors import InputError
-from .wording import option, quoted
+from .per_case import distinct_values, is_missing, one_per_case, where_missing
+from .wording import joined, option, quoted
 
 _MOST_LISTED = 8
-_NUMERIC = "biufmM"  # kinds of dtype that NumPy compares itself
 
 
 def _itself(label: Any) -> Any:
@@ -112,7 +112,7 @@ def binary_labels(y: ArrayLike, positive: object = None) -> NDArray[np.bool_]:
             or np.count_nonzero(labels == -1) == len(labels) - n_positive
         ):
             return is_positive
-    return _among(labels, LabelSet(_distinct("labels", labels)).choose(positive)[0])
+    return _among(labels, LabelSet(distinct_values("labels", labels)).choose(positive)[0])
 
 
 def in_either_class(
@@ -120,12 +120,12 @@ def in_either_class(
 ) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
     """Which cases are positive, and which negative. Any other label, or none, is neither."""
     labels = one_per_case("labels", np.ma.getdata(y) if np.ma.isMaskedArray(y) else y)
-    is_known = ~_gaps(labels)
+    is_known = ~where_missing(labels)
     if np.ma.isMaskedArray(y):
         is_known &= ~np.ma.getmaskarray(y).ravel()
     known = labels[is_known]
     sides = np.zeros((2, len(labels)), dtype=bool)
-    chosen = LabelSet(_distinct("labels", known)).choose(positive, negative)
+    chosen = LabelSet(distinct_values("labels", known)).choose(positive, negative)
     sides[:, is_known] = [_among(known, side) for side in chosen]
     return sides[0], sides[1]
 
@@ -146,98 +146,8 @@ def positive_among(
                 "marks the positive cases with `positive`."
             )
         return [True]
-    return [label for label in _distinct("labels", labels) if key(label) in keys] or list(trained)
-
-
-def group_codes(groups: ArrayLike, n: int, what: str = "groups") -> NDArray[np.int64]:
-    """Numbers the groups of `n` cases from 0, in order of first appearance."""
-    names = one_per_case(what, groups)
-    if len(names) != n:
-        raise InputError(f"There are {n:,} cases but {len(names):,} {what}. Give one per case.")
-    distinct = _distinct(what, names)
-    if names.dtype.kind == "O":
-        code_of = {name: code for code, name in enumerate(distinct)}
-        return np.fromiter(map(code_of.__getitem__, names), np.int64, n)
-    _, first_rows, sorted_codes = np.unique(names, return_index=True, return_inverse=True)
-    return first_rows.argsort().argsort().astype(np.int64)[sorted_codes]
-
-
-def check_aligned(**columns: Any) -> None:
-    """Refuses pandas objects whose rows would pair differently by index than by position."""
-    indexes = [(name, column.index) for name, column in columns.items() if hasattr(column, "iloc")]
-    for name, index in indexes[1:]:
-        if len(index) == len(indexes[0][1]) and not index.equals(indexes[0][1]):
-            raise InputError(
-                f"`{indexes[0][0]}` and `{name}` have different indexes, so their rows may not be "
-                "the same cases. Align them, or pass .to_numpy() to pair them by position."
-            )
-
-
-def refuse_masked(what: str, values: Any) -> None:
-    """NumPy drops a mask on conversion, which would bring the hidden values back."""
-    mask = getattr(values, "mask", None) if isinstance(values, np.ndarray) else None
-    if mask is not None and mask.any():
-        raise _gap_error(what, np.atleast_1d(mask))
-
-
-def refuse_missing(what: str, values: NDArray[Any]) -> None:
-    if _gaps(values).any():
-        raise missing_error(what, values)
-
-
-def missing_error(what: str, values: NDArray[Any]) -> InputError:
-    return _gap_error(what, _gaps(values))
-
-
-def one_per_case(what: str, values: Any) -> NDArray[Any]:
-    try:
-        column = np.asarray(values)
-    except ValueError:  # lists of different lengths
-        raise InputError(f"The {what} must be a list with one value per case.") from None
-    if column is not values:
-        refuse_masked(what, values)
-        if column.dtype.kind in "US" and isinstance(values, Sequence):
-            column = np.asarray(values, dtype=object)  # or NaN among text would become "nan"
-    if column.dtype.kind == "b":
-        column = column.view(np.uint8) != 0  # Pillow's masks hold 255, which is no bool to Rust
-    if column.ndim == 2 and column.shape[1] == 1:
-        return column[:, 0]
-    if column.ndim != 1:
-        found = f"have shape {column.shape}" if column.ndim else f"are one {type(values).__name__}"
-        raise InputError(f"The {what} must be a list with one value per case, but they {found}.")
-    return column
-
-
-def _distinct(what: str, column: NDArray[Any]) -> list[Any]:
-    """The different values, none of them missing; objects in order of first appearance."""
-    if column.dtype.kind in _NUMERIC:
-        refuse_missing(what, column)
-        return list(np.unique(column)) if column.dtype.kind in "mM" else np.unique(column).tolist()
-    distinct = list(dict.fromkeys(column.tolist()))
-    if any(map(is_missing, distinct)):
-        raise missing_error(what, column)
-    return distinct
-
-
-def _gaps(values: NDArray[Any]) -> NDArray[np.bool_]:
-    if values.dtype.kind in _NUMERIC:
-        return values != values
-    return np.fromiter(map(is_missing, values.flat), bool, values.size).reshape(values.shape)
-
-
-def is_missing(value: Any) -> bool:
-    if isinstance(value, str | bytes):
-        return not value.strip()
-    # NaN and NaT differ from themselves, and pandas.NA answers with neither True nor False.
-    equals_itself = value == value
-    return value is None or not (isinstance(equals_itself, bool | np.bool_) and equals_itself)
-
-
-def _gap_error(what: str, gaps: NDArray[np.bool_]) -> InputError:
-    rows = np.asarray(gaps.reshape(len(gaps), -1).any(axis=1))
-    return InputError(
-        f"The {what} are missing for {rows.sum():,} of {len(rows):,} cases, first at position "
-        f"{rows.argmax()} (counting from 0). Fill them in or leave those cases out."
+    return [label for label in distinct_values("labels", labels) if key(label) in keys] or list(
+        trained
     )
 
 
@@ -260,4 +170,4 @@ def _listed(values: Sequence[Any]) -> str:
     shown = [quoted(v) if isinstance(v, str) else str(v) for v in values[:_MOST_LISTED]]
     if len(values) > _MOST_LISTED:
         shown.append(f"{len(values) - _MOST_LISTED:,} more")
-    return shown[0] if len(shown) == 1 else f"{', '.join(shown[:-1])} and {shown[-1]}"
+    return joined(shown)

@@ -12,7 +12,7 @@ from sklearn.utils.validation import validate_data
 
 from ..basics import checks, limits
 from ..basics.errors import InputError
-from ..basics.labels import group_codes
+from ..basics.per_case import group_codes
 from ..parallel import scheduler
 
 Floats = NDArray[np.float64]

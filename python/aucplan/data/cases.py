@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ..basics.labels import group_codes
+from ..basics.per_case import group_codes
 from ..basics.wording import counted, listed
 from ..tables.loading import load_table
 from ..tables.table import Table, frame_table, is_frame

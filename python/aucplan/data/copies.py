@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ..basics.labels import group_codes
+from ..basics.per_case import group_codes
 
 _BY_CHANCE = 0.01  # of the matches that are called copies, at most this share is expected by chance
 _MOST_FEATURES = 32

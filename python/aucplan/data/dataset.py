@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from ..basics.checks import whole_number
 from ..basics.errors import InputError, InputTypeError
-from ..basics.labels import check_aligned
+from ..basics.per_case import check_aligned
 from ..basics.wording import counted, listed
 from ..tables.names import Columns, is_column, several
 from ..tables.table import Table, as_typed, frame_table, is_frame

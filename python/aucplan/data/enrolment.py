@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..basics.errors import InputError
-from ..basics.labels import group_codes, one_per_case
+from ..basics.per_case import group_codes, one_per_case
 from ..tables.names import is_column
 from ..tables.table import Table
 from .members import identifier_text, read_members, split_groups

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..basics.errors import InputError
-from ..basics.labels import group_codes
+from ..basics.per_case import group_codes
 from ..basics.wording import quoted
 from ..tables.names import Names, fold
 from ..tables.table import Cells, Table

@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..basics.errors import InputError
-from ..basics.labels import LabelSet, binary_labels, in_either_class, is_missing
+from ..basics.labels import LabelSet, binary_labels, in_either_class
+from ..basics.per_case import is_missing
 from ..basics.wording import counted, listed, quoted
 from ..tables.names import several
 from ..tables.numerals import readings

@@ -13,7 +13,8 @@ from numpy.typing import ArrayLike, NDArray
 from .. import _core
 from ..basics import checks
 from ..basics.errors import InputError, InputTypeError
-from ..basics.labels import check_aligned, positive_among
+from ..basics.labels import positive_among
+from ..basics.per_case import check_aligned
 from ..basics.schema import checked
 from ..scores.difference import Comparison
 from .evaluation import Evaluation, evaluation

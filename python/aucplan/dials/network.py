@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from .. import _core
 from ..basics.errors import InputError, InputTypeError
-from ..basics.labels import binary_labels, check_aligned
+from ..basics.labels import binary_labels
+from ..basics.per_case import check_aligned
 from ..classifiers.engine import Floats
 from ..classifiers.mlp import MLP
 from ..classifiers.scorers import NetworkScorer

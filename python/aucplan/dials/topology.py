@@ -14,7 +14,8 @@ from sklearn.base import clone
 
 from ..basics import checks
 from ..basics.errors import InputError, InputTypeError
-from ..basics.labels import binary_labels, check_aligned
+from ..basics.labels import binary_labels
+from ..basics.per_case import check_aligned
 from ..classifiers.mlp import MLP
 from ..parallel import scheduler
 

@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 
 from ..basics.checks import one_of
 from ..basics.errors import InputError, InputTypeError
-from ..basics.labels import check_aligned, group_codes, is_missing, one_per_case, positive_among
+from ..basics.labels import positive_among
+from ..basics.per_case import check_aligned, group_codes, is_missing, one_per_case
 from ..basics.wording import listed
 from ..data.cases import Cases, open_table
 from ..data.dataset import Dataset

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..basics.errors import InputError, InputTypeError
-from ..basics.labels import check_aligned, is_missing, one_per_case
+from ..basics.per_case import check_aligned, is_missing, one_per_case
 from ..data.members import NO_SUBGROUP, read_subgroups
 from ..tables.names import Columns, several
 from ..tables.table import Table, cell_text

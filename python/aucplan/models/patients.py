@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..basics.errors import InputError, InputTypeError
-from ..basics.labels import group_codes
+from ..basics.per_case import group_codes
 from ..basics.wording import option
 from ..data.cases import Cases, open_table
 from ..data.encoding import Encoding

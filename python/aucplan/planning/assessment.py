@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from ..basics import checks
 from ..basics.errors import InputError
-from ..basics.labels import one_per_case
+from ..basics.per_case import one_per_case
 from ..scores.subgroups import Subgroups, subgroups
 from ..scores.validation_size import ValidationSize, validation_size
 from ..scores.variance import class_design_effect

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from .. import _core
 from ..basics.errors import InputError
-from ..basics.labels import missing_error
+from ..basics.per_case import missing_error
 from .classes import labels_and_groups, score_array, split
 
 _SCORES_PER_BLOCK = 1 << 19

@@ -11,7 +11,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from .. import _core
 from ..basics.errors import InputError, InputTypeError
-from ..basics.labels import binary_labels, check_aligned, group_codes, refuse_masked, refuse_missing
+from ..basics.labels import binary_labels
+from ..basics.per_case import check_aligned, group_codes, refuse_masked, refuse_missing
 
 Scores = NDArray[np.float64]
 Groups = tuple[NDArray[np.uint32], NDArray[np.uint32]]

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..basics import checks
 from ..basics.errors import InputError
-from ..basics.labels import refuse_missing
+from ..basics.per_case import refuse_missing
 from .classes import Scores, class_groups, score_array
 from .logistic import fit_logistic, risk_of
 from .sample import Sample

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from .. import _core
 from ..basics.errors import InputError
-from ..basics.labels import missing_error
+from ..basics.per_case import missing_error
 from .classes import Classes, Groups, class_groups, labels_and_groups, marker, split
 from .roc_result import Roc
 from .sample import Sample

@@ -11,7 +11,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..basics import checks, limits
 from ..basics.errors import InputError, InputTypeError
-from ..basics.labels import binary_labels, check_aligned, group_codes, refuse_missing
+from ..basics.labels import binary_labels
+from ..basics.per_case import check_aligned, group_codes, refuse_missing
 from .classes import fits_float64, marker, score_array
 
 POOLS = ("max", "mean")

@@ -11,8 +11,8 @@ from numpy.typing import ArrayLike
 
 from ..basics import checks, limits, plotting
 from ..basics.errors import InputError
-from ..basics.labels import check_aligned, group_codes
 from ..basics.notebook import Tabular, frame, table_text
+from ..basics.per_case import check_aligned, group_codes
 from .pairwise import Tests, auc_columns, pairs_table, tested_pairs
 from .random_effects import PooledAuc, pool_aucs
 from .roc import Roc, curves_of
