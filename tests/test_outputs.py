@@ -141,4 +141,4 @@ def test_a_tilde_is_the_home_folder_for_writing_as_for_reading(small_study, tmp_
 def test_a_pilot_s_page_is_never_named_as_a_pdf(small_study, tmp_path):
     with pytest.raises(ap.InputError, match="print the page"):
         small_study.report(tmp_path / "report.pdf")
-    assert "<td>777</td>" in small_study.report(tmp_path / "a.html", cases=777).read_text("utf-8")
+    assert ">777</th>" in small_study.report(tmp_path / "a.html", cases=777).read_text("utf-8")

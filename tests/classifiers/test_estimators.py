@@ -188,9 +188,9 @@ def test_restarts_never_raise_the_validation_error(cases):
 @pytest.mark.parametrize(
     ("model", "message"),
     [
-        (ap.LDA(shrinkage=2), "shrinkage must lie"),
+        (ap.LDA(shrinkage=2), "shrinkage must be at least 0"),
         (ap.QDA(shrinkage="ledoit"), '"auto"'),
-        (ap.Logistic(C=0), "C must lie"),
+        (ap.Logistic(C=0), "C must be at least"),
         (ap.MLP(hidden=()), "one layer or more"),
         (ap.MLP(hidden=(10**5, 10**5)), "limit"),
         (ap.MLP(momentum=1), "momentum"),

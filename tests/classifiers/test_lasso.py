@@ -139,15 +139,15 @@ def test_constant_features_give_the_prevalence():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"penalty": 0}, "penalty must lie"),
+        ({"penalty": 0}, "penalty must be"),
         ({"penalty": "auto"}, "penalty must be a number"),
         ({"penalty": []}, "empty list"),
         ({"penalty": range(1, 1002)}, "limit is 1,000"),
-        ({"l1_ratio": 2}, "l1_ratio must lie"),
+        ({"l1_ratio": 2}, "l1_ratio must be"),
         ({"folds": 1}, "at least 2"),
         ({"penalty_factors": {0: 1}}, "for each feature"),
         ({"penalty_factors": [1, 1]}, "given 3 features"),
-        ({"penalty_factors": [1, -1, 1]}, "must lie"),
+        ({"penalty_factors": [1, -1, 1]}, "must be at least 0"),
         ({"penalty_factors": [0, 0, 0]}, "all 0"),
         ({"class_weight": {"ill": 2}}, "class_weight names"),
     ],

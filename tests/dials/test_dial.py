@@ -151,7 +151,7 @@ def test_bad_cases_are_refused():
     ]:
         with pytest.raises(ValueError, match=cause):
             dial.predict(bad)
-    with pytest.raises(ValueError, match="sensitivity must lie"):
+    with pytest.raises(ValueError, match="sensitivity must be"):
         dial.predict(X, 90)
     with pytest.raises(ValueError, match="199 cases but y has 200"):
         dial.evaluate(X[1:], y)

@@ -150,7 +150,7 @@ def test_a_validation_keeps_patients_whole_as_its_pilot_did(cli, tmp_path, monke
     [
         ("pilot pilot.csv -o out", "--label"),
         ("pilot pilot.csv -o new.csv", "must be a folder"),
-        ("pilot pilot.csv -o out --target-auc 85", "target AUC must lie"),
+        ("pilot pilot.csv -o out --target-auc 85", "target AUC must be"),
         ("pilot pilot.csv -o out --label outcome --positive well --classifiers svm", '"lda"'),
         ("pilot pilot.csv -o out --label outcome --positive well --select some", '"auto"'),
         ("pilot out/classifiers.csv -o out --label auc", "would replace"),

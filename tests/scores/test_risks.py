@@ -139,7 +139,7 @@ def test_plots_overlay():
         (lambda: ap.calibration([0, 1], [[0.8, 0.2]] * 2), "that of the positive class"),
         (lambda: ap.calibration([0, 0, 1, 1], [0.5] * 4, [1, 1, 2, 3]), "two groups"),
         (lambda: ap.net_benefit([0, 1], [0.2, 0.8], [10, 20]), "Thresholds are risks"),
-        (lambda: ap.net_benefit([0, 1], [0.2, 0.8], prevalence=10), "prevalence must lie"),
+        (lambda: ap.net_benefit([0, 1], [0.2, 0.8], prevalence=10), "prevalence must be"),
     ],
 )
 def test_bad_input_is_named(call, message):

@@ -92,7 +92,7 @@ def test_a_comparison_does_not_depend_on_the_order_of_markers():
     [
         (lambda: ap.development_size(10, 0.2), "one of `auc` and `r2`"),
         (lambda: ap.development_size(10, 0.05, r2=0.4), "Nagelkerke"),
-        (lambda: ap.development_size(10, 0.2, auc=0.5), "auc must lie"),
+        (lambda: ap.development_size(10, 0.2, auc=0.5), "auc must be"),
         (lambda: ap.validation_size(auc=0.8), "either a `bound`"),
         (lambda: ap.validation_size(auc=0.8, bound=0.7, width=0.1), "either a `bound`"),
         (lambda: ap.validation_size(slope_width=0.2), "how widely"),
