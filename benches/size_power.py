@@ -24,6 +24,9 @@ def validation_power():
         {"auc": 0.85, "bound": 0.75, "prevalence": 0.1},
         {"auc": 0.85, "bound": 0.75, "prevalence": 0.1, "spread": 2},
         {"auc": 0.9, "bound": 0.8, "negatives_per_positive": 0.25},
+        {"auc": 0.985, "bound": 0.9, "prevalence": 0.3},
+        {"auc": 0.93, "bound": 0.7},
+        {"auc": 0.96, "bound": 0.88, "power": 0.7, "spread": 0.7},
         {"sensitivity": 0.95, "bound": 0.85},
         {"sensitivity": 0.8, "bound": 0.7, "power": 0.9},
     ]

@@ -40,7 +40,8 @@ def cases_for_auc(
         least = normal.inv_cdf(min(boundary(succeeds, 1.0, bound), 1 - 1e-15))
         probit = normal.inv_cdf(expected)
         sd = math.sqrt(binormal_variance(expected, n, m, spread)) / normal.pdf(probit)
-        return normal.cdf((probit - least) / sd)
+        # Its mean there is probit x sqrt(1 + sd^2). It is skewed, and its median is about halfway.
+        return normal.cdf((probit * (1 + sd**2) ** 0.25 - least) / sd)
 
     sizes = range(FEWEST_FOR_AUC, MOST_CASES + 1)
     index = bisect_left(sizes, power, key=power_at)

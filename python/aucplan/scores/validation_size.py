@@ -116,7 +116,7 @@ def validation_size(
     Examples:
         >>> import aucplan as ap
         >>> ap.validation_size(auc=0.85, bound=0.75).n_cases
-        168
+        164
         >>> ap.validation_size(auc=0.8, width=0.1).n_cases
         302
     """
