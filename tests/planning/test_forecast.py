@@ -137,6 +137,15 @@ def test_a_closer_call_takes_a_larger_second_pilot(study):
     assert study.second_pilot(0.55) is None
 
 
+@pytest.mark.filterwarnings("error")
+def test_only_a_threshold_on_noise_comes_with_a_warning(study):
+    study.model()
+    noise = ap.pilot(shifted(0, 40, 5, 0, 0), ap.LDA(), **QUICK)
+    for ask in (noise.operating_point, noise.model):
+        with pytest.warns(UserWarning, match="does not show that the features beat chance"):
+            ask()
+
+
 @pytest.mark.parametrize("columns", [[0], [0, 0], [1], [0, 1, 2], [2, 3]])
 def test_odd_columns_give_a_forecast(columns):
     y, random = np.arange(20) % 2 == 1, np.random.default_rng(0)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import textwrap
+import warnings
 from dataclasses import replace
 from itertools import accumulate
 from pathlib import Path
@@ -114,7 +115,8 @@ def pilot(
         )
         report = page.report(study, aims, for_folder=True)
         sure = confidence if conservative else None
-        model = study.model(sensitivity, sure, specificity=specificity, prevalence=prevalence)
+        with warnings.catch_warnings(action="ignore", category=UserWarning):  # the report says it
+            model = study.model(sensitivity, sure, specificity=specificity, prevalence=prevalence)
         found, written = report.plan, report.write_folder(output)
         saved = model.save(output / "model.json")
         if json:

@@ -19,11 +19,9 @@ from .columns import check_subgroups, column_values
 from .decisions import Decisions
 from .feature_sets import compare_sets
 from .features import feature_table
-from .permutation import PermutationTest
 from .sites import site_aucs
 from .strongest import Strongest, strongest
 
-_SIGNIFICANCE = 0.05
 _VALIDATION_MARGIN = 0.05  # in AUC
 
 
@@ -199,14 +197,6 @@ class Assessment(Decisions):
             options.setdefault("prevalence", float(np.mean(self.data.y)))
         options.setdefault("design_effect", self._design_effect)
         return validation_size(**options)
-
-    @cached_property
-    def _control(self) -> PermutationTest:
-        return self.control()
-
-    @property
-    def _beats_chance(self) -> bool:
-        return self._control.p_value <= _SIGNIFICANCE and self.auc().value > 0.5
 
     @cached_property
     def _design_effect(self) -> float:

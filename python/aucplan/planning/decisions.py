@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import warnings
 from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
 
 from ..basics import checks
+from ..basics.numbers import p_value
 from ..models.building import build_model
 from ..models.file import Expected
 from ..models.model import Model
@@ -59,6 +61,8 @@ class Decisions(Findings):
     ) -> OperatingPoint:
         """The threshold that reaches a sensitivity, or a specificity, on new cases on average.
 
+        It warns if the pilot does not beat chance, as no threshold should then decide anything.
+
         Args:
             sensitivity: The aim.
             confidence: Moves the threshold until the aim is met with this probability.
@@ -77,7 +81,15 @@ class Decisions(Findings):
             True
         """
         aim = ("sensitivity", sensitivity) if specificity is None else ("specificity", specificity)
-        return aimed_point(self._final(classifier).curve, *aim, confidence, prevalence)
+        point = aimed_point(self._final(classifier).curve, *aim, confidence, prevalence)
+        # The shuffles are slow, and a lower limit above 0.5 is enough unless sites explain it.
+        if (self.auc().low <= 0.5 or self.data.sites is not None) and not self._beats_chance:
+            warnings.warn(
+                "This pilot does not show that the features beat chance (permutation P = "
+                f"{p_value(self._control.p_value)}), so its threshold is for testing only.",
+                stacklevel=2,
+            )
+        return point
 
     def model(
         self,

@@ -28,6 +28,7 @@ from .settings import Settings, by_size
 if TYPE_CHECKING:
     import pandas as pd
 
+_SIGNIFICANCE = 0.05
 _TESTED = 300  # cases, which give a shuffle's AUC to within about 0.03
 
 
@@ -309,6 +310,14 @@ class Findings:
         choose = self._choice.rule if classifier is None else lambda _: 0
         grids, n_jobs = [it.grid for it in tried], self._settings.n_jobs
         return permutation_test(grids, choose, self.data, counts, n_jobs)
+
+    @cached_property
+    def _control(self) -> PermutationTest:
+        return self.control()
+
+    @property
+    def _beats_chance(self) -> bool:
+        return self._control.p_value <= _SIGNIFICANCE and self.auc().value > 0.5
 
 
 def _size(n_cases: int) -> int:
