@@ -6,7 +6,7 @@ import io
 import sys
 from collections.abc import Sequence
 
-from cyclopts import App, CycloptsError
+from cyclopts import App, CycloptsError, Parameter
 
 from .. import _core
 from ..basics.errors import InputError, InputTypeError
@@ -35,6 +35,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         "aucplan pilot cases.csv --label diagnosis --positive malignant -o results",
         version=_core.__version__,
         help_format="plaintext",
+        default_parameter=Parameter(negative=()),  # no --no-json or --empty-by
         result_action="return_value",
     )
     for name, summary in _COMMANDS.items():

@@ -10,7 +10,7 @@ from cyclopts import Parameter
 from ..basics import files
 from ..basics.errors import InputError
 from ..basics.files import json_text
-from .output import print_table
+from ..basics.notebook import table_text
 from .part_options import classifiers, one, selection
 from .run_options import RunOptions
 from .table_options import TableOptions
@@ -40,7 +40,7 @@ def estimate(
     pairs: int = 2500,
     seed: int = 0,
     output: Annotated[Path | None, Parameter(alias="-o")] = None,
-    json: Annotated[bool, Parameter(negative=())] = False,
+    json: bool = False,
     run: RunOptions | None = None,
 ) -> None:
     """Estimate a trained classifier's AUC in nine ways, or see how far each way can be trusted.
@@ -103,4 +103,4 @@ def estimate(
         print(json_text(found.to_dict("records")))
     else:
         print(found.attrs["title"])
-        print_table(found)
+        print(table_text(found))

@@ -12,9 +12,7 @@ from cyclopts import Parameter
 
 from ..basics.errors import InputError
 from ..basics.files import check_output, csv_text, json_text, write_csv
-from .table_options import FileOptions
-
-_Columns = Annotated[list[str] | None, Parameter(allow_leading_hyphen=True, negative=())]
+from .table_options import FileOptions, Values
 
 
 def predict(
@@ -23,15 +21,15 @@ def predict(
     /,
     *,
     table: FileOptions | None = None,
-    output: Annotated[Path | None, Parameter(name=["--output", "-o"])] = None,
-    carry: _Columns = None,
-    accept: _Columns = None,
-    by: _Columns = None,
+    output: Annotated[Path | None, Parameter(alias="-o")] = None,
+    carry: Values | None = None,
+    accept: Values | None = None,
+    by: Values | None = None,
     report: Path | None = None,
     exclude: Path | None = None,
     prevalence: float | None = None,
     level: float = 0.95,
-    json: Annotated[bool, Parameter(negative=())] = False,
+    json: bool = False,
 ) -> None:
     """Apply a saved model to new cases, and print its decisions as CSV. With --label, validate it.
 

@@ -11,7 +11,7 @@ from cyclopts import Parameter
 from ..basics import checks
 from ..basics.errors import InputError
 from ..basics.files import DRAWING, PAGE, check_folder, columns_sign, json_text
-from .output import print_table
+from ..basics.notebook import table_text
 from .run_options import RunOptions
 from .table_options import TableOptions
 
@@ -42,13 +42,13 @@ def reproduce(
     study: Literal["chan", "woods"],
     /,
     *,
-    output: Annotated[Path, Parameter(name=["--output", "-o"])],
-    full: Annotated[bool, Parameter(negative=())] = False,
-    table: Annotated[list[Path] | None, Parameter(negative=())] = None,
+    output: Annotated[Path, Parameter(alias="-o")],
+    full: bool = False,
+    table: list[Path] | None = None,
     tables: Path | None = None,
     options: TableOptions | None = None,
     seed: int = 0,
-    json: Annotated[bool, Parameter(negative=())] = False,
+    json: bool = False,
     run: RunOptions | None = None,
 ) -> None:
     """Reruns a paper's study, writes its figures, tables and report.html, and prints its claims.
@@ -83,7 +83,7 @@ def reproduce(
     if json:
         print(json_text(claims.to_dict("records")))
     else:
-        print_table(claims)
+        print(table_text(claims))
     print(f"Wrote {output / 'report.html'}", file=sys.stderr)
 
 

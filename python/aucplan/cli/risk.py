@@ -3,32 +3,29 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Annotated, Any
-
-from cyclopts import Parameter
+from typing import Any
 
 from ..basics.errors import InputError
 from ..basics.figure_files import check_figure, save_figure
 from ..basics.files import json_text
 from ..basics.wording import quoted
-from .roc import Column, Columns, Flag
-from .table_options import FileOptions
+from .table_options import FileOptions, Value, Values
 
 
 def risk(
     file: Path,
     /,
     *,
-    risk: Columns,
-    threshold: Annotated[list[float] | None, Parameter(negative=())] = None,
+    risk: Values,
+    threshold: list[float] | None = None,
     prevalence: float | None = None,
     harm: float = 0,
-    counts: Column = None,
+    counts: Value = None,
     table: FileOptions | None = None,
-    complete_cases: Flag = False,
+    complete_cases: bool = False,
     level: float = 0.95,
     plot: Path | None = None,
-    json: Flag = False,
+    json: bool = False,
 ) -> None:
     """The calibration and net benefit of predicted risks, with intervals.
 

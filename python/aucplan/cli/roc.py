@@ -6,23 +6,18 @@ import math
 import sys
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from cyclopts import Parameter
 
 from ..basics.errors import InputError
 from ..basics.figure_files import check_figure
 from ..basics.files import json_text
-from .table_options import FileOptions
+from .table_options import FileOptions, Value, Values
 
 if TYPE_CHECKING:
     from ..scores.operating_point import OperatingPoint
     from ..scores.roc import Roc
-
-Column = Annotated[str | None, Parameter(allow_leading_hyphen=True)]
-Columns = Annotated[list[str], Parameter(allow_leading_hyphen=True, negative=())]
-MoreColumns = Annotated[list[str] | None, Parameter(allow_leading_hyphen=True, negative=())]
-Flag = Annotated[bool, Parameter(negative=())]
 
 
 @Parameter(name="*", group="Operating point")
@@ -32,9 +27,9 @@ class PointOptions:
     """Show the threshold that reaches this sensitivity, such as 0.9."""
     specificity: float | None = None
     """Show the threshold that reaches this specificity."""
-    youden: Flag = False
+    youden: bool = False
     """Show the threshold with the greatest sensitivity plus specificity."""
-    threshold: Annotated[list[float] | None, Parameter(negative=())] = None
+    threshold: list[float] | None = None
     """Show what this threshold of the first score does. Repeat it for the other scores in turn."""
     confidence: float | None = None
     """The probability with which the threshold must reach its target on new cases."""
@@ -67,28 +62,28 @@ def roc(
     file: Path,
     /,
     *,
-    score: Columns,
-    compare: Column = None,
-    lower_is_positive: Flag = False,
-    lower: MoreColumns = None,
-    counts: Column = None,
+    score: Values,
+    compare: Value = None,
+    lower_is_positive: bool = False,
+    lower: Values | None = None,
+    counts: Value = None,
     pool: Literal["max", "mean"] | None = None,
-    by: MoreColumns = None,
-    site: Column = None,
+    by: Values | None = None,
+    site: Value = None,
     table: FileOptions | None = None,
-    complete_cases: Flag = False,
+    complete_cases: bool = False,
     level: float = 0.95,
     method: Literal["hybrid", "delong", "bootstrap"] = "hybrid",
     tests: ComparingOptions | None = None,
     resamples: int = 2000,
     seed: int = 0,
-    partial: Annotated[tuple[float, float] | None, Parameter(negative=())] = None,
-    average_precision: Flag = False,
-    binormal: Flag = False,
+    partial: tuple[float, float] | None = None,
+    average_precision: bool = False,
+    binormal: bool = False,
     point: PointOptions | None = None,
     plot: Path | None = None,
     forest: Path | None = None,
-    json: Flag = False,
+    json: bool = False,
 ) -> None:
     """The AUC of one score or several, with intervals and tests.
 

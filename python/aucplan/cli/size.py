@@ -3,15 +3,12 @@
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from inspect import signature
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
 from cyclopts import Parameter
 
 from ..basics.errors import InputError
 from ..basics.files import json_text
-
-_Pair = Annotated[tuple[float, float] | None, Parameter(negative=())]
-_Flag = Annotated[bool, Parameter(negative=())]
 
 
 @Parameter(name="*", group="To validate a fixed classifier")
@@ -29,9 +26,9 @@ class Validating:
     """The width of the calibration slope's interval, often 0.2."""
     oe_width: float | None = None
     """The width of the interval of observed over expected positives, often 0.2."""
-    log_odds: _Pair = None
+    log_odds: tuple[float, float] | None = None
     """The mean and standard deviation of the model's log-odds, if not as --auc implies."""
-    risk_beta: _Pair = None
+    risk_beta: tuple[float, float] | None = None
     """In place of --log-odds, the two shapes of a beta distribution of the risks."""
 
 
@@ -53,7 +50,7 @@ class Comparing:
     """The AUC that you expect of the second marker."""
     correlation: float | None = None
     """How the two markers correlate within a class; a cautious 0 by default."""
-    unpaired: _Flag = False
+    unpaired: bool = False
     """The markers are measured on different cases."""
     alternative: Literal["two-sided", "greater", "less"] | None = None
     """Whether to show that the AUCs differ (the default), or that the first is greater or less."""
@@ -73,7 +70,7 @@ def size(
     validating: Validating | None = None,
     developing: Developing | None = None,
     comparing: Comparing | None = None,
-    json: _Flag = False,
+    json: bool = False,
 ) -> None:
     """The cases needed to validate a classifier, to develop a model or to compare two markers.
 

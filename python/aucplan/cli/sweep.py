@@ -11,7 +11,7 @@ from cyclopts import Parameter
 
 from ..basics.figure_files import FIGURE, save_figure
 from ..basics.files import DRAWING, check_folder, csv_text, json_text, write_csv, write_text
-from .output import print_table
+from ..basics.notebook import table_text
 from .run_options import RunOptions
 
 if TYPE_CHECKING:
@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 
     Tables = dict[str, pd.DataFrame]
 
-_Flag = Annotated[bool, Parameter(negative=())]
 _TABLES = ("table", "extrapolation", "crossovers", "intervals", "replicates")
 _FIGURES = {"1/N": "extrapolation", "N": "curves"}
 _MOST_ROWS = 40  # of the table on stdout
@@ -32,8 +31,8 @@ def sweep(
     /,
     *,
     output: Annotated[Path, Parameter(alias="-o")],
-    replicates: _Flag = False,
-    json: _Flag = False,
+    replicates: bool = False,
+    json: bool = False,
     run: RunOptions | None = None,
 ) -> None:
     """AUC against training size. Run it again to resume or extend the study.
@@ -152,7 +151,7 @@ def _show(tables: Tables) -> None:
         print(source)
         for frame, columns in shown:
             rows = frame[frame["source"] == source]
-            print_table(rows.assign(epochs=rows["epochs"].astype(str))[columns])
+            print(table_text(rows.assign(epochs=rows["epochs"].astype(str))[columns]))
             print()
 
 

@@ -16,9 +16,10 @@ if TYPE_CHECKING:
     from ..data.dataset import Dataset
     from ..data.markers import ScoredCases
 
-# A label or a position may be -1, and a code for no value -999.
-_Value = Annotated[str | None, Parameter(allow_leading_hyphen=True)]
-_Values = Annotated[list[str] | None, Parameter(allow_leading_hyphen=True, negative=())]
+
+# A label or a column's position may be -1, and a code for no value -999.
+Value = Annotated[str | None, Parameter(allow_leading_hyphen=True)]
+Values = Annotated[list[str], Parameter(allow_leading_hyphen=True)]
 
 
 @Parameter(name="*", group="Table")
@@ -26,16 +27,16 @@ _Values = Annotated[list[str] | None, Parameter(allow_leading_hyphen=True, negat
 class FileOptions:
     """For commands that are told which columns to use, by a flag or by a saved model."""
 
-    label: _Value = None
+    label: Value = None
     """The column of classes: a name, a position from 0, or "last"."""
-    positive: _Values = None
+    positive: Values | None = None
     """The positive label, or several, as in 1,2,3. 0/1 labels need none."""
-    negative: _Values = None
+    negative: Values | None = None
     """The negative label, or several. Rows of neither class are then left out and counted."""
-    groups: _Value = None
+    groups: Value = None
     """The column of patients, if one can have several rows. To take only part of each
             value, add a pattern: "scan:(.*)_" reads P7_left as P7."""
-    missing: _Values = None
+    missing: Values | None = None
     """A code that means no value: -999, or insulin:0 for one column. May be repeated."""
     decimal: str | None = None
     """The decimal mark, . or , if the file leaves it in doubt."""
@@ -47,7 +48,7 @@ class FileOptions:
     """The character between fields, or tab or space, if it is guessed wrongly."""
     header: str | None = None
     """The header's row number, if it is guessed wrongly: 1 for the first row, 1,2 or none."""
-    transpose: Annotated[bool, Parameter(negative=())] = False
+    transpose: bool = False
     """The file has a column for each case and a row for each variable."""
 
     def read_scores(
@@ -76,13 +77,13 @@ class FileOptions:
 class TableOptions(FileOptions):
     """For commands that train on a table."""
 
-    site: _Value = None
+    site: Value = None
     """The column of hospitals, centres or scanners, or COLUMN:PATTERN to cut them out of one."""
-    features: _Values = None
+    features: Values | None = None
     """The columns to use, by name or glob, as in "age,glcm_*". By default, all."""
-    ignore: _Values = None
+    ignore: Values | None = None
     """The columns to leave out, by name or glob."""
-    categorical: _Values = None
+    categorical: Values | None = None
     """Columns whose numbers are codes of categories."""
 
     def read(self, path: FilePath) -> Dataset:
