@@ -16,7 +16,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from .errors import InputError
+from .errors import InputError, InputTypeError
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -34,6 +34,9 @@ _NEVER_WRITTEN = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".gz", ".zip", ".pa
 
 def expanded(path: FilePath) -> Path:
     """With ~ as the home folder. `Path.expanduser` would raise at Excel's ~$cases.xlsx."""
+    if not isinstance(path, str | os.PathLike):
+        cure = " For a DataFrame of cases, use `Dataset`." if hasattr(path, "iloc") else ""
+        raise InputTypeError(f"Give the name of a file, not a {type(path).__name__}.{cure}")
     return Path(os.path.expanduser(path))  # noqa: PTH111
 
 

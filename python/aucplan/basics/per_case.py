@@ -51,11 +51,15 @@ def missing_error(what: str, values: NDArray[Any]) -> InputError:
     return _gap_error(what, where_missing(values))
 
 
-def one_per_case(what: str, values: Any) -> NDArray[Any]:
+def as_array(what: str, values: Any) -> NDArray[Any]:
     try:
-        column = np.asarray(values)
-    except ValueError:  # lists of different lengths
-        raise InputError(f"The {what} must be a list with one value per case.") from None
+        return np.asarray(values)
+    except ValueError:
+        raise InputError(f"The {what} are lists of different lengths.") from None
+
+
+def one_per_case(what: str, values: Any) -> NDArray[Any]:
+    column = as_array(what, values)
     if column is not values:
         refuse_masked(what, values)
         if column.dtype.kind in "US" and isinstance(values, Sequence):

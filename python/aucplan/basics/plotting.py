@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from .errors import InputTypeError
+
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
@@ -17,6 +19,11 @@ def axes(ax: Axes | None, size: tuple[float, float] = FIGURE_SIZE) -> Axes:
         import matplotlib.pyplot as plt
 
         ax = plt.subplots(figsize=size, layout="constrained")[1]
+    elif not hasattr(ax, "spines"):
+        raise InputTypeError(
+            f"`ax` must be Matplotlib Axes, not {ax!r:.60}. To save the plot, write "
+            '.plot().figure.savefig("plot.pdf").'
+        )
     ax.spines[["top", "right"]].set_visible(False)
     return ax
 

@@ -71,6 +71,8 @@ def estimate(
 
     if (file is None) == (population is None):
         raise InputError('Give either a table, or a population as in --population "xor" --size 30.')
+    if file is None and table is not None:
+        raise InputError("Options such as --label describe a table, so --population takes none.")
     if output is not None:
         files.check_folder(output, _FILES, [] if file is None else [file])
     (estimator, *others), selector = classifiers("--classifier", classifier), selection(select)

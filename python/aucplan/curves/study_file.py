@@ -160,7 +160,7 @@ def _calls(section: str, given: Any, folder: Path) -> Iterator[_Call]:
             for key, parameter in parameters.items():
                 if parameter.default is parameter.empty and key not in entry:
                     raise InputError(f'The key "{key}" is missing.')
-            for key in ("name", "path", "encoding"):
+            for key in ("name", "path"):
                 if not isinstance(entry.get(key, ""), str):
                     raise InputError(f"{key} must be text in quotes, not {entry[key]!r}.")
             if "path" in entry:

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from ..basics.checks import one_of
 from ..basics.errors import InputError, InputTypeError
 from ..basics.labels import positive_among
-from ..basics.per_case import check_aligned, group_codes, is_missing, one_per_case
+from ..basics.per_case import as_array, check_aligned, group_codes, one_per_case, where_missing
 from ..basics.wording import listed
 from ..data.cases import Cases, open_table
 from ..data.dataset import Dataset
@@ -64,7 +64,7 @@ class Reader:
         check_aligned(X=source, y=roles.y, groups=roles.groups)
         if is_frame(source) or isinstance(source, str | os.PathLike):
             cases = self._from_table(source, roles, also, options)
-        elif any(options.values()) or roles.exclude is not None:
+        elif any(it is not None and it is not False for it in (*options.values(), roles.exclude)):
             raise InputTypeError(
                 "`exclude` and the options that read columns need a file or a DataFrame."
             )
@@ -174,8 +174,8 @@ class Reader:
         )
 
     def _labels(self, roles: Roles, n_rows: int) -> Labels:
-        y = np.asarray(roles.y)
-        known = y.ravel()[[not is_missing(it) for it in y.ravel().tolist()]]
+        y = one_per_case("labels", as_array("labels", roles.y))
+        known = y[~where_missing(y)]
         positive, negative = roles.positive, roles.negative
         if negative is None and y.dtype.kind != "b" and self._sides([], roles)[1] is not None:
             negative = positive_among(known, self.negative, key)

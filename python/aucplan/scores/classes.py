@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from .. import _core
 from ..basics.errors import InputError, InputTypeError
 from ..basics.labels import binary_labels
-from ..basics.per_case import check_aligned, group_codes, refuse_masked, refuse_missing
+from ..basics.per_case import as_array, check_aligned, group_codes, refuse_masked, refuse_missing
 
 Scores = NDArray[np.float64]
 Groups = tuple[NDArray[np.uint32], NDArray[np.uint32]]
@@ -52,7 +52,7 @@ def class_groups(labels: NDArray[np.bool_], codes: NDArray[np.int64]) -> Groups:
 def score_array(scores: Any, n: int | None = None, what: str = "scores") -> NDArray[Any]:
     """Real numbers, with a row for each of `n` cases."""
     refuse_masked(what, scores)
-    array = np.asarray(scores)
+    array = as_array(what, scores)
     if array.ndim == 0:
         raise InputTypeError(
             f"The {what} must be a list of numbers, not one {type(scores).__name__}."

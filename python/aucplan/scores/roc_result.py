@@ -289,6 +289,10 @@ class Roc(Tabular):
             >>> curve.plot(label="Size").get_xlabel()
             '1 - specificity'
         """
+        if not isinstance(point, OperatingPoint | None):
+            raise InputTypeError(
+                f"`point` must be a result of `operating_point`, not {point!r:.60}."
+            )
         fit = self.binormal() if binormal else None
         interval = None if self.why_no_variance else self.interval(level)
         return draw_marker(ax, self.fpr, self.tpr, label, self.auc, interval, fit, point)

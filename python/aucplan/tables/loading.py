@@ -13,7 +13,7 @@ from .delimited import read_delimited
 from .header import holds_classes
 from .names import fold, position
 from .numerals import checked_decimal
-from .options import Request, checked_header, checked_separator, checked_transpose
+from .options import Request, checked_encoding, checked_header, checked_separator, checked_transpose
 from .packing import unpacked
 from .statistical import read_statistical, statistical_format
 from .table import Table
@@ -37,7 +37,7 @@ def load_table(
         tuple(dict.fromkeys(str(it) for it in wanted if it is not None and position(it) is None)),
         checked_decimal(decimal),
         sheet,
-        encoding,
+        checked_encoding(encoding),
         checked_separator(sep),
         checked_header(header),
         checked_transpose(transpose),

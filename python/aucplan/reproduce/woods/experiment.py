@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from scipy.stats import rankdata
 
+from ...basics.errors import InputError
 from ...classifiers.discriminants import LDA, QDA
 from ...classifiers.mlp import MLP
 from ...dials.bias_scaling import bias_scaling
@@ -120,6 +121,6 @@ def _bayes_auc(classifier: LDA | QDA, problem: Problem) -> float:
     X, y = problem.test
     try:
         classifier.fit(*problem.training)
-    except ValueError:
+    except InputError:
         return np.nan
     return float(auc(y, classifier.decision_function(X)))
