@@ -56,7 +56,8 @@ def test_the_wisconsin_example_matches_python(cli, tmp_path):
 
 
 def test_running_again_extends_and_a_store_exports(sweep, cli, tmp_path, fits):
-    assert sweep(STUDY + '[[classifier]]\nkind = "qda"', encoding="utf-8-sig")[0] == 0
+    status, out, _ = sweep(STUDY + '[[classifier]]\nkind = "qda"', encoding="utf-8-sig")
+    assert status == 0 and pd.read_csv(tmp_path / "out/crossovers.csv")["verdict"][0] in out
     fits.clear()
     status, out, err = sweep(STUDY.replace("[10, 20]", "[10, 20, 30]"), "--replicates", "-j", 1)
     assert status == 0 and "80 of 120 fits are already" in err and "holdout_limit" in out

@@ -34,9 +34,10 @@ def frame(rows: Any, columns: list[str] | None = None) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=columns)
 
 
-def table_text(table: pd.DataFrame) -> str:
+def table_text(table: pd.DataFrame, max_rows: int | None = None) -> str:
     """Four decimals, but three figures for the P values in columns named `p_...`."""
     formats = {name: "{:.3g}".format for name in table if str(name).startswith("p_")}
-    return table.to_string(
-        index=False, float_format="{:.4f}".format, na_rep="-", formatters=formats
+    text = table.to_string(
+        index=False, float_format="{:.4f}".format, na_rep="-", formatters=formats, max_rows=max_rows
     )
+    return text.replace("<NA>", "   -")  # `na_rep` misses the gaps among whole numbers

@@ -130,7 +130,7 @@ def _summaries(
 
 
 def _show(tables: Tables) -> None:
-    """For each source, its curves if they are few, and their limits."""
+    """For each source, its curves' limits, and if they are few their points and crossings."""
     table, limits = tables["table"], tables["extrapolation"]
     key = ["classifier", "epochs"] if table["epochs"].notna().any() else ["classifier"]
     curves = [
@@ -147,12 +147,13 @@ def _show(tables: Tables) -> None:
     shown = [(limits, [*key, "resub_limit", "holdout_limit", "note"])]
     if len(table) <= _MOST_ROWS:
         shown.insert(0, (table, curves))
+    if "crossovers" in tables and len(tables["crossovers"]) <= _MOST_ROWS:
+        pair = [it + end for it in ("leader", "challenger") for end in ("", "_epochs")[: len(key)]]
+        shown.append((tables["crossovers"], [*pair, "verdict", "n_positive", "note"]))
     for source in table["source"].unique():
         print(source)
         for frame, columns in shown:
-            rows = frame[frame["source"] == source]
-            print(table_text(rows.assign(epochs=rows["epochs"].astype(str))[columns]))
-            print()
+            print(table_text(frame.loc[frame["source"] == source, columns]), end="\n\n")
 
 
 def _draw(result: SweepResult, folder: Path, min_size: int | None) -> None:

@@ -12,6 +12,7 @@ import numpy as np
 from ..basics import checks
 from ..basics.errors import InputError
 from ..basics.files import FilePath, check_output, columns_sign, write_csv
+from ..basics.notebook import frame, table_text
 from ..resampling import split_half
 from .crossover import crossover
 from .curve import HOLDOUT, RESUB, Curve
@@ -293,10 +294,7 @@ class SweepResult:
         return notes
 
     def __repr__(self) -> str:
-        table = self.table().to_string(
-            index=False, float_format="{:.4f}".format, na_rep="-", max_rows=60
-        )
-        return "\n".join([table.replace("<NA>", "   -"), *self.notes])
+        return "\n".join([table_text(self.table(), max_rows=60), *self.notes])
 
     def _checked(self, min_size: int | None) -> int | None:
         if min_size is None:
@@ -308,8 +306,6 @@ class SweepResult:
 
 
 def _frame(rows: Iterable[dict[str, Any]]) -> pd.DataFrame:
-    import pandas as pd
-
-    frame = pd.DataFrame(rows)
-    optional = [name for name in frame if name.endswith(("epochs", "min_size"))]
-    return frame.astype(dict.fromkeys(optional, "Int64"))
+    table = frame(rows)
+    optional = [name for name in table if name.endswith(("epochs", "min_size"))]
+    return table.astype(dict.fromkeys(optional, "Int64"))
