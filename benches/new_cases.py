@@ -18,8 +18,8 @@ from aucplan.data.encoding import Encoding, SourceColumn
 from aucplan.models.checks import check_cases
 from aucplan.models.fingerprints import keys_of
 from aucplan.models.new_cases import NewCases
+from aucplan.models.pilot_rows import find_pilot
 from aucplan.models.ranges import ranges_of
-from aucplan.models.validation import find_pilot
 
 # Each turns correlated normal values z into features. u is uniform, and fixed for each feature.
 POPULATIONS = {

@@ -150,7 +150,7 @@ def roc(
             )
             is_site = index == len(by or [])
             it.divisions.append(
-                roc_output.Division.of(column, parts, points.get(name), is_site, claim)
+                roc_output.MarkerDivision.of(column, parts, points.get(name), is_site, claim)
             )
         results.append(it)
     against, pairs = None if compare is None else cases.names[-1], {}

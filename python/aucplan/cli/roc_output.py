@@ -23,7 +23,7 @@ _PAIR_COLUMNS = ["a", "b", "difference", "low", "high", "p_value", "p_holm", "me
 
 
 @dataclass(frozen=True)
-class Division:
+class MarkerDivision:
     """One marker in the subgroups of one column. Sites are pooled, and other subgroups tested."""
 
     column: str
@@ -40,7 +40,7 @@ class Division:
         point: OperatingPoint | None,
         is_site: bool,
         claim: dict[str, Any],
-    ) -> Division:
+    ) -> MarkerDivision:
         table = subgroups.table(None if point is None else point.threshold)
         if is_site:
             return cls(column, subgroups, table, subgroups.pooled(), {})
@@ -65,7 +65,7 @@ class Marker:
     curve: Roc
     pool: str | None
     parts: dict[str, Any]
-    divisions: list[Division]
+    divisions: list[MarkerDivision]
 
     def notes(self) -> list[str]:
         curve = self.curve

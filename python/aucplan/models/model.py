@@ -23,7 +23,8 @@ from .contents import Contents
 from .decisions import Decisions
 from .new_cases import NewCases, Reader, Roles
 from .other_columns import carried, divisions
-from .validation import Validation, find_pilot, validation
+from .pilot_rows import find_pilot
+from .validation import Validation, validation
 
 _NO_RISKS = (
     "This model holds no calibration, so it gives scores and decisions but no risks. Models from "

@@ -15,7 +15,7 @@ def run(directory: Path, *, full: bool = False, seed: int = 0, n_jobs: int = -1)
     return write(directory, study.run(study.FULL if full else study.QUICK, seed, n_jobs), seed)
 
 
-def write(directory: Path, results: study.Results, seed: int) -> pd.DataFrame:
+def write(directory: Path, results: study.PaperCurves, seed: int) -> pd.DataFrame:
     everything = SweepResult(tuple(c for curves in results.curves.values() for c in curves))
     chosen = SweepResult(tuple(results.curve(*key) for key in results.curves))
     verdicts = pd.DataFrame(claims.judge(results))

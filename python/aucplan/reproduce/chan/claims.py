@@ -19,7 +19,7 @@ from .study import (
     NETWORKS_LINEAR_FROM,
     SIZES,
     UNEQUAL,
-    Results,
+    PaperCurves,
 )
 
 # The paper rounds to 0.005, and its binormal Az differs from our AUC by about as much.
@@ -34,12 +34,12 @@ class Claim(NamedTuple):
     holds: str
 
 
-def judge(results: Results) -> list[Claim]:
+def judge(results: PaperCurves) -> list[Claim]:
     parts = _equal_covariances, _unequal_covariances, _overtraining, _equal_means, _boards
     return sorted((claim for part in parts for claim in part(results)), key=lambda c: c.figure)
 
 
-def _equal_covariances(results: Results) -> Iterator[Claim]:
+def _equal_covariances(results: PaperCurves) -> Iterator[Claim]:
     lda, network, qda = (
         [results.curve(EQUAL, k, m) for k in DIMENSIONS] for m in ("LDA", 2, "QDA")
     )
@@ -56,7 +56,7 @@ def _equal_covariances(results: Results) -> Iterator[Claim]:
     yield _positive(7, "QDA's bias less LDA's or k-2-1's", excess)
 
 
-def _unequal_covariances(results: Results) -> Iterator[Claim]:
+def _unequal_covariances(results: PaperCurves) -> Iterator[Claim]:
     lda, small, qda = (
         [results.curve(UNEQUAL, k, m) for k in DIMENSIONS] for m in ("LDA", 2, "QDA")
     )
@@ -81,7 +81,7 @@ def _unequal_covariances(results: Results) -> Iterator[Claim]:
     yield Claim(11, "QDA overtakes LDA", "at large N", f"at N = {size:.0f}", _word(size > 0))
 
 
-def _overtraining(results: Results) -> Iterator[Claim]:
+def _overtraining(results: PaperCurves) -> Iterator[Claim]:
     curves, sizes = results.as_training_goes_on(), np.array(SIZES)
     resub, holdout = curves[-1].mean[sizes < 60].T
     trained = f"N < 60, {curves[-1].epochs:,} epochs"
@@ -95,7 +95,7 @@ def _overtraining(results: Results) -> Iterator[Claim]:
     yield _linear(9, "9-9-1", [results.curve(UNEQUAL, 9, 9)], NETWORKS_LINEAR_FROM)
 
 
-def _equal_means(results: Results) -> Iterator[Claim]:
+def _equal_means(results: PaperCurves) -> Iterator[Claim]:
     lda, qda = ([results.curve(CENTRED, k, m) for k in DIMENSIONS] for m in ("LDA", "QDA"))
     wide = [results.curve(CENTRED, k, 2 * k) for k in DIMENSIONS]
     yield _near(12, "LDA hold-out", np.ravel([curve.mean[:, HOLDOUT] for curve in lda]), 0.5)
@@ -110,7 +110,7 @@ def _equal_means(results: Results) -> Iterator[Claim]:
     yield _near(13, "9-12-1 to 9-18-1 limit", limits[1:], 0.89)
 
 
-def _boards(results: Results) -> Iterator[Claim]:
+def _boards(results: PaperCurves) -> Iterator[Claim]:
     resub = np.ravel([results.curve(BOARD, 2, model).mean[:, RESUB] for model in ("LDA", "QDA")])
     inside = resub.min() > 0.6 - TOLERANCE and resub.max() < 0.7 + TOLERANCE
     yield _claim(14, "LDA and QDA resubstitution", "0.6 to 0.7", resub, inside)

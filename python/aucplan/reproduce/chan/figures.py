@@ -19,13 +19,13 @@ from .study import (
     NETWORKS_LINEAR_FROM,
     UNEQUAL,
     Model,
-    Results,
+    PaperCurves,
 )
 
 Panel = tuple[str, list[Curve]]  # a title, and what is drawn under it
 
 
-def draw(results: Results) -> Iterator[tuple[int, str, Figure]]:
+def draw(results: PaperCurves) -> Iterator[tuple[int, str, Figure]]:
     """Each figure's number in the paper, its caption and the figure."""
 
     def by_dimension(family: str, model: str) -> list[Curve]:

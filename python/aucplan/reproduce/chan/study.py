@@ -51,7 +51,7 @@ FULL = Effort(experiments=20, network_experiments=20, board_experiments=100, sta
 
 
 @dataclass(frozen=True)
-class Results:
+class PaperCurves:
     effort: Effort
     curves: dict[tuple[str, int, Model], list[Curve]]  # a curve per checkpoint
 
@@ -74,7 +74,7 @@ class Results:
         return [c for c in self.curves[UNEQUAL, 9, 9] if (c.epochs or 0) <= _FIG_9_EPOCHS]
 
 
-def run(effort: Effort, seed: int, n_jobs: int) -> Results:
+def run(effort: Effort, seed: int, n_jobs: int) -> PaperCurves:
     grids, stated = {}, {}
     for family, k, model in _runs():
         make = getattr(populations, family, None)
@@ -97,7 +97,7 @@ def run(effort: Effort, seed: int, n_jobs: int) -> Results:
     curves = {key: curves_of(grid) for key, grid in grids.items()}
     for key, epochs in stated.items():
         curves[key] = [replace(c, epochs=n) for c, n in zip(curves[key], epochs, strict=True)]
-    return Results(effort, curves)
+    return PaperCurves(effort, curves)
 
 
 def _training(family: str, k: int) -> tuple[float, list[int]]:

@@ -8,8 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from ...basics import checks
-from ...basics.files import FilePath, write_csv, write_text
+from ...basics.files import write_csv, write_text
 from ...basics.pages import svg, write_page
 from ...data.dataset import Dataset
 from ...dials.topology import SHAPES, protocol
@@ -22,7 +21,7 @@ from .summaries import best_networks, operating_points, tally
 
 
 def run(
-    directory: FilePath,
+    directory: Path,
     *,
     full: bool = False,
     tables: Sequence[Dataset] = (),
@@ -33,11 +32,9 @@ def run(
 
     `tables` join the Wisconsin table. `full` tries 100 topologies for each data set, not 8.
     """
-    directory, seed = Path(directory), checks.seed(seed)
     real = [wisconsin(), *tables]
     problems = [*simulated(seed), *(half for data in real for half in halves(data, seed))]
     shapes = SHAPES if full else QUICK_SHAPES
-    directory.mkdir(parents=True, exist_ok=True)
     tasks = [
         partial(outcomes_of, problem, training, shapes, seed)
         for training in TRAININGS
