@@ -32,7 +32,7 @@ _METHODS = {"shift": "bias shifting", "scale": "bias scaling", "threshold": "log
 class Dial:
     """Runs one trained network at any sensitivity. It keeps its own copy of the network.
 
-    `bias_scaling` and `output_threshold` make one.
+    `bias_scaling` and `output_threshold` make one, and its `method` says which did.
 
     Examples:
         >>> import aucplan as ap

@@ -23,6 +23,13 @@ if TYPE_CHECKING:
 class Evaluation:
     """A dial's ROC curve on test cases, through its distinct operating points and both corners.
 
+    Attributes:
+        fpr: The curve's false positive rates, with its sensitivities in `tpr`.
+        sensitivities: What each of the 101 settings reaches, as is `specificities`.
+        nested: Whether each case, once called positive, stays so as the dial is turned up.
+        ratings: For each case, how many settings call it positive.
+        is_positive: True for the positive cases.
+
     Examples:
         >>> import aucplan as ap
         >>> X, y = ap.populations.overlapping_gaussians(2).sample(100)
@@ -36,12 +43,9 @@ class Evaluation:
     fpr: Floats
     tpr: Floats
     sensitivities: Floats
-    """The sensitivity reached at each of the 101 settings."""
     specificities: Floats
     nested: bool
-    """Whether each case, once called positive, stays so as the dial is turned up."""
     ratings: NDArray[np.int64]
-    """For each case, how many settings call it positive."""
     is_positive: NDArray[np.bool_]
 
     @property

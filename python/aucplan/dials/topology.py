@@ -36,7 +36,7 @@ SHAPES: tuple[Shape, ...] = (
 
 @dataclass(frozen=True, repr=False)
 class TopologySearch:
-    """A fitted network of each shape, all judged on the same validation cases.
+    """The fitted `networks`, one of each shape, all judged on the same validation cases.
 
     Examples:
         >>> import aucplan as ap

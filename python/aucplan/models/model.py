@@ -40,6 +40,16 @@ class Model(Contents):
     whose columns are matched by name, or an array laid out as the pilot's was. They all compare
     the cases with the pilot's ranges first.
 
+    Attributes:
+        classifier: The classifier's name.
+        features: The names of the features that it uses.
+        threshold: A case is called positive at this score or above.
+        sensitivity: What the threshold aims for. It is None if the aim is a `specificity`.
+        confidence: The chance that it reaches that aim, or None if it does so on average.
+        positive: The pilot's positive labels. `negative` has the others, if the pilot named them.
+        prevalence: The prevalence that was stated in the pilot, or None.
+        expected: The `auc`, `sensitivity` and `specificity` that the pilot expected, or None.
+
     Examples:
         >>> import aucplan as ap
         >>> population = ap.populations.equal_covariance(3)

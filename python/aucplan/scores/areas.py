@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class PartialAuc(Tabular):
-    """The `area` under part of an ROC curve, with its `interval`.
+    """The `area` under an ROC curve over a range of `specificity`, with its `interval`.
 
     `mcclish` rescales it so that chance is 0.5 and perfection 1. Below chance that is NaN.
 

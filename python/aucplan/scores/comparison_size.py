@@ -29,6 +29,7 @@ class ComparisonSize(Tabular):
     """The cases needed to compare two AUCs.
 
     `n_cases` counts the whole study. If unpaired, each marker is measured on half of them.
+    `power` is what that size gives. The other attributes are the arguments of `comparison_size`.
 
     Examples:
         >>> import aucplan as ap

@@ -26,6 +26,7 @@ class DevelopmentSize(Tabular):
     """The cases needed to develop a logistic model.
 
     `n_cases` is the largest of the `criteria`, and `r2` is the Cox-Snell R² that they assume.
+    At the stated `prevalence`, the cases divide into `n_positive` and `n_negative`.
 
     Examples:
         >>> import aucplan as ap

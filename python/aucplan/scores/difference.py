@@ -27,7 +27,8 @@ class Comparison(Tabular):
     """A test of two AUCs. Their `difference`, `auc_a - auc_b`, lies from `low` to `high`.
 
     `p_value` is for the `alternative`, and a one-sided test has a one-sided interval. `z` is a t
-    statistic where `df` is not None. `method` names the test that was used.
+    statistic where `df` is not None. `method` names the test that was used, and `se` is the
+    difference's standard error.
 
     Examples:
         >>> import aucplan as ap
