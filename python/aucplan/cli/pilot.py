@@ -19,7 +19,7 @@ from .table_options import TableOptions
 
 if TYPE_CHECKING:
     from ..data.dataset import Dataset
-    from ..planning.plan import Plan
+    from ..planning.report.page import Report
 
 _Flag = Annotated[bool, Parameter(negative=())]
 _Several = Annotated[list[str] | None, Parameter(negative=())]
@@ -122,7 +122,7 @@ def pilot(
         if json:
             print(json_text(records.record(found)))
             return
-        _show(found)
+        _show(report)
     holds = f"holds the {'conservative' if conservative else 'expected'} threshold"
     use = holds if found.shows_signal else "is for testing only"
     print(f"The report is {written}. {saved} {use}.")
@@ -171,10 +171,9 @@ def _feature_sets(given: list[str]) -> dict[str, list[str]]:
     return sets
 
 
-def _show(plan: Plan) -> None:
-    from ..planning.report.answers import answers
-
-    for question, sentences in answers(plan).items():
+def _show(report: Report) -> None:
+    plan = report.plan
+    for question, sentences in report.answers.items():
         print(question)
         print(textwrap.indent(textwrap.fill(" ".join(sentences), 86, break_on_hyphens=False), "  "))
     for name, parts in plan.subgroups.items():

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import pandas as pd
 
@@ -48,8 +49,6 @@ class Plan:
     auc: Estimate
     comparison: pd.DataFrame
     control: PermutationTest
-    features: pd.DataFrame
-    feature_sets: pd.DataFrame | None
     sites: Subgroups | None
     site_auc: Estimate | None  # with each site left out in turn
     subgroups: dict[str, Subgroups]
@@ -63,6 +62,15 @@ class Plan:
     @property
     def shows_signal(self) -> bool:
         return self.use is not None
+
+    # No figure needs these two, so their fits wait until they can run beside the drawing.
+    @cached_property
+    def features(self) -> pd.DataFrame:
+        return self.study.features()
+
+    @cached_property
+    def feature_sets(self) -> pd.DataFrame | None:
+        return self.study.feature_sets() if self.study._settings.feature_sets else None
 
 
 def plan(study: Assessment, aims: Aims) -> Plan:
@@ -79,8 +87,6 @@ def plan(study: Assessment, aims: Aims) -> Plan:
         auc,
         study.compare(),
         study._control,
-        study.features(),
-        study.feature_sets() if study._settings.feature_sets else None,
         sites,
         None
         if pooled is None

@@ -20,6 +20,7 @@ from .answers import answers
 @dataclass(frozen=True, eq=False)
 class Report:
     plan: Plan
+    answers: dict[str, list[str]]  # by question
     drawings: dict[str, Drawing]  # by the stem of each one's file
 
     def write_page(self, path: FilePath) -> Path:
@@ -30,7 +31,7 @@ class Report:
             plan=plan,
             study=plan.study,
             data=plan.study.data,
-            sentences=answers(plan),
+            sentences=self.answers,
             figures={name: it.element for name, it in self.drawings.items()},
             tables=layout,
             numbers=numbers,
@@ -74,5 +75,5 @@ def report(study: Assessment, aims: Aims, for_folder: bool) -> Report:
         first = start(learning_curves)
         found = plan(study, aims)
         second = start(partial(held_out_cases, found))
-        study.strongest()
-        return Report(found, first.result() | second.result())
+        sentences = answers(found)  # which runs the last fits
+        return Report(found, sentences, first.result() | second.result())
