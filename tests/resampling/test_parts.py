@@ -36,6 +36,15 @@ def test_leaving_a_site_out_gives_raw_scores_of_models_that_never_met_its_patien
         assert (grid.get("is_held_out", **at) == (sites == site)).all()
 
 
+def test_a_task_needs_only_its_own_given_splits():
+    source = Source.table(ap.Dataset(*POPULATION.sample(30)), seed=0)
+    splits = [[[[*range(start, start + 20)]] * 2, [[29]] * 2] for start in range(6)]
+    whole, trials = splitters.Given(splits), np.array([[0, 2], [0, 5]], dtype=np.uint32)
+    part, way = whole.for_splits(trials[:, 1]), recipes.procedure(ap.Forest(5), None, source, whole)
+    scores = [way.run(source, [it], trials, metrics.raw_scores(source)) for it in (whole, part)]
+    assert (scores[0] == scores[1]).all() and len(part.spec) < len(whole.spec) / 2
+
+
 def test_the_seed_reaches_an_inner_splitter():
     def sweep(seed):
         folds = StratifiedKFold(2, shuffle=True)

@@ -128,7 +128,8 @@ def _plan(grids: Sequence[Grid], n_jobs: int) -> tuple[list[tuple[Grid, Task]], 
             step = _with_few_redraws(step, grid, seconds)
         for start in range(0, len(whole.trials), step):
             trials = whole.trials[start : start + step]
-            task = Task(grid.source, whole.procedure, whole.splitters, trials, grid.metric)
+            splitters = {at: it.for_splits(trials[:, 1]) for at, it in whole.splitters.items()}
+            task = Task(grid.source, whole.procedure, splitters, trials, grid.metric)
             costed.append((seconds * len(trials), grid, task))
     costed.sort(key=lambda entry: -round(entry[0] / target))
     quick = workers == 1 and total < _QUICK and not holds_gil

@@ -1,8 +1,11 @@
 """The ways to divide a pool. Each keeps patients whole, and has a twin in rust/splitters/."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
 
 from ..data.dataset import Dataset
 from .sources import Size, Source
@@ -25,6 +28,10 @@ class Splitter:
     def training_cases(self, source: Source) -> int:
         """About how many cases a split trains on, for estimates of cost."""
         return sum(source.counts)
+
+    def for_splits(self, numbers: ArrayLike) -> Self:
+        """The same splitter, without what only the splits of other numbers need."""
+        return self
 
 
 @dataclass(frozen=True)
@@ -103,3 +110,11 @@ class Given(Splitter):
 
     kind = "given"
     splits: list[list[list[list[int]]]]
+
+    def for_splits(self, numbers: ArrayLike) -> Self:
+        """Every task sends its splitter to the engine as text, which takes longer than a fit."""
+        is_wanted = np.isin(np.arange(len(self.splits)), numbers)
+        pairs = zip(self.splits, is_wanted, strict=True)
+        return replace(
+            self, splits=[it if wanted else [[[], []], [[], []]] for it, wanted in pairs]
+        )
