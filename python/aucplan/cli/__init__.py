@@ -3,6 +3,7 @@
 import atexit
 import gc
 import io
+import os
 import sys
 from collections.abc import Sequence
 
@@ -27,6 +28,8 @@ _COMMANDS = {
 def main(arguments: Sequence[str] | None = None) -> None:
     if arguments is None:  # the process is the command's own
         _collect_garbage_seldom()
+        # OpenBLAS's threads would spin between products, on the cores that the fits need.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a column's name may not fit the locale
     app = App(
