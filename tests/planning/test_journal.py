@@ -102,6 +102,11 @@ def test_features_says_what_is_chosen(study):
     )
 
 
+def test_an_average_chooses_what_its_lasso_does(study):
+    average, lasso = (study.features(it).set_index("feature") for it in ("Average", "Lasso"))
+    assert average["chosen"].to_dict() == lasso["chosen"].to_dict()
+
+
 def test_sets_are_compared_with_their_union_on_the_same_splits(study):
     table = study.feature_sets().set_index("set")
     assert table["n_features"].to_dict() == {"clinical": 2, "radiomic": 30, "combined": 32}

@@ -132,6 +132,10 @@ class Average(EngineClassifier):
         found = [it for member in self.classifiers_ if (it := member._importances()) is not None]
         return np.mean(found, axis=0) if found else None
 
+    def _chooser(self) -> EngineClassifier:
+        sparse = [member for member in self._members() if member.is_sparse]
+        return sparse[0] if len(sparse) == 1 else self
+
     def _chosen(self) -> NDArray[np.bool_]:
         return np.logical_and.reduce([member._chosen() for member in self.classifiers_])
 

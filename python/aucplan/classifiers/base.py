@@ -189,6 +189,10 @@ class EngineClassifier(ClassifierMixin, BaseEstimator, ABC):
     def _importances(self) -> Floats | None:
         return getattr(self, "feature_importances_", None)
 
+    def _chooser(self) -> "EngineClassifier":
+        """The least that must be fitted to learn which features it keeps."""
+        return self
+
     def _chosen(self) -> NDArray[np.bool_]:
         """Once fitted, the features that it kept."""
         weights = self._weights() if self.is_sparse else None

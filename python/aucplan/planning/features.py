@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -38,6 +39,8 @@ def feature_table(pilot: Grid, data: Dataset, final: Trained, n_jobs: int) -> pd
             importance[final.columns] = shares
     chosen = np.ones(count)
     if way.selector is not None or getattr(way.estimator, "is_sparse", False):
+        if isinstance(way.estimator, EngineClassifier):
+            way = replace(way, estimator=way.estimator._chooser())
         splits = range(stability_splits(data))
         rows = [split_rows(pilot, data, pilot.splitters[-1], number)[0] for number in splits]
         tasks = [partial(_chosen_in, way, data, it, pilot.source.seed) for it in rows]
