@@ -120,7 +120,7 @@ def _read_lines(lines: list[str], request: Request) -> Table:
     if not any(line.strip() for line in body):
         raise InputError("The table has no rows of cases.")
     # pandas takes the table's width from its header, and pads or cuts each row to that.
-    content = "".join([separator.join(map(str, range(len(names)))), "\n", *body]).encode()
+    content = _encoded([separator.join(map(str, range(len(names)))), "\n", *body])
     width = _named_width(spellings[0])
     if not _is_rectangle(content, body, separator, width):
         _check_rows(body, separator, header.body + 1, names, width)
@@ -144,6 +144,13 @@ def _read_lines(lines: list[str], request: Request) -> Table:
     table.marks |= marks
     table.notes += header.notes
     return table
+
+
+def _encoded(lines: list[str]) -> bytes:
+    """Joining them first would hold the whole text in memory once more."""
+    content = io.BytesIO()
+    content.writelines(map(str.encode, lines))
+    return content.getvalue()
 
 
 def _parser_mark(marks: set[str], separator: str) -> str:
