@@ -33,3 +33,11 @@ def test_an_option_for_tables_is_not_ignored_where_there_is_no_table(cli):
         model.decide(np.zeros((1, 3)), missing=0)
     status, _, errors = cli("estimate", "--population", "xor", "--size", 9, "--features", "x0")
     assert status == 2 and "--population takes none" in errors
+
+
+def test_a_missing_file_is_named_without_an_error_number(cli):
+    assert cli("predict", "no.json", "a.csv")[2] == "aucplan: no.json: No such file or directory.\n"
+
+
+def test_constant_risks_are_not_said_to_separate_the_classes():
+    assert "are all the same" in ap.calibration([0, 1, 0, 1], [0.3] * 4).notes[0]

@@ -123,7 +123,7 @@ def pilot(
             print(json_text(records.record(found)))
             return
         _show(report)
-    holds = f"holds the {'conservative' if conservative else 'expected'} threshold"
+    holds = f"holds the model, with the {'second' if conservative else 'first'} threshold"
     use = holds if found.shows_signal else "is for testing only"
     print(f"The report is {written}. {saved} {use}.")
 

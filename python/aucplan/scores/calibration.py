@@ -64,7 +64,8 @@ def calibration(
     fits = CalibrationFits(labels.astype(np.float64), risks, codes, level)
     slope, brier = fits.slope(), fits.brier()
     if math.isnan(slope[0]):
-        notes.append("There is no slope or curve, as the risks of the two classes do not overlap.")
+        cause = "of the two classes do not overlap" if np.ptp(risks) else "are all the same"
+        notes.append(f"There is no slope or curve, as the risks {cause}.")
     measures = *slope, *fits.intercept(), *brier, *fits.observed_over_expected()
     scaled_brier = 1 - brier[0] / (share * (1 - share))
     return Calibration(*measures, scaled_brier, len(labels), int(labels.sum()), notes, fits)
