@@ -4,6 +4,7 @@ import math
 from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 from numbers import Integral, Real
+from typing import Any
 
 from .errors import InputError, InputTypeError
 
@@ -36,6 +37,13 @@ def _range(low: float, high: float, ends: str) -> str:
     upper = f"{'at most' if ends[1] == ']' else 'below'} {high:g}"
     limits = [text for text, end in ((lower, low), (upper, high)) if math.isfinite(end)]
     return " and ".join(limits if len(limits) == 2 else ["a finite number", *limits])
+
+
+def several(given: object) -> list[Any]:
+    """An option that takes one value or many, as a list."""
+    if given is None:
+        return []
+    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
 
 
 def seed(value: object, name: str = "seed") -> int:

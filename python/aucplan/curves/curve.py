@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from ..classifiers.engine import Floats
 from ..populations import Population
-from ..resampling.grid import Grid, mean_of_present, standard_error
+from ..resampling.grid import Grid, mean_of_present, mostly_present, standard_error
 from ..resampling.sources import Size
 from ..resampling.splitters import HoldOut
 
@@ -40,10 +40,10 @@ class Curve:
     def failed(self) -> NDArray[np.int64]:
         return np.isnan(self.aucs[..., HOLDOUT]).sum(axis=(1, 2))
 
-    @property
+    @cached_property
     def usable(self) -> NDArray[np.bool_]:
-        """By size. Where most fits fail, the rest are no fair sample."""
-        return 2 * self.failed <= self.aucs[0, ..., HOLDOUT].size
+        """By size."""
+        return mostly_present(self.aucs[..., HOLDOUT], axis=(1, 2))
 
     @cached_property
     def by_experiment(self) -> Floats:

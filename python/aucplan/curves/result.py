@@ -58,8 +58,7 @@ class SweepResult:
             >>> bool(row.holdout_q20 < row.holdout_auc < row.holdout_q80)
             True
         """
-        asked = quantiles if isinstance(quantiles, Iterable) else [quantiles]
-        shares = [checks.number("Each of quantiles", it, 0, 1) for it in asked]
+        shares = [checks.number("Each of quantiles", it, 0, 1) for it in checks.several(quantiles)]
         names = [f"holdout_q{100 * share:g}" for share in shares]
         return _frame(
             {

@@ -99,7 +99,7 @@ def sweep(
 def _ascending(name: str, given: int | Iterable[int] | None, high: int) -> list[int] | None:
     if given is None:
         return None
-    items = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    items = checks.several(given)
     values = sorted({checks.whole_number(f"Each of {name}", item, 1, high) for item in items})
     if not values:
         raise InputError(f"{name} is empty. Give at least one, or leave it out.")

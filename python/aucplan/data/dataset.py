@@ -12,11 +12,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..basics.checks import whole_number
+from ..basics.checks import several, whole_number
 from ..basics.errors import InputError, InputTypeError
 from ..basics.per_case import check_aligned
 from ..basics.wording import counted, listed
-from ..tables.names import Columns, is_column, several
+from ..tables.names import Columns, is_column
 from ..tables.table import Table, as_typed, frame_table, is_frame
 from . import leaks
 from .copies import groups_with_copies, originals

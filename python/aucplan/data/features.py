@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..basics.checks import several
 from ..basics.errors import InputError, InputTypeError
 from ..basics.wording import listed, option, quoted
-from ..tables.names import Columns, Names, several
+from ..tables.names import Columns, Names
 from ..tables.table import Rows, Table
 from .encoding import Encoding, SourceColumn, encode_columns
 from .enrolment import Enrolment

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..basics.checks import several
 from ..basics.errors import InputError
 from ..basics.wording import counted, listed, option
-from ..tables.names import Column, several
+from ..tables.names import Column
 from ..tables.table import Table
 from .cases import Cases, open_table
 from .counts import read_counts

@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..basics.checks import several
 from ..basics.errors import InputError
 from ..basics.labels import LabelSet, binary_labels, in_either_class
 from ..basics.per_case import is_missing
 from ..basics.wording import counted, listed, quoted
-from ..tables.names import several
 from ..tables.numerals import readings
 from ..tables.table import Cells, Table
 from .values import NO_VALUE, categories, key, refuse_gaps

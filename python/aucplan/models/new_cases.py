@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..basics.checks import one_of
+from ..basics.checks import one_of, several
 from ..basics.errors import InputError, InputTypeError
 from ..basics.labels import positive_among
 from ..basics.per_case import as_array, check_aligned, group_codes, one_per_case, where_missing
@@ -24,7 +24,7 @@ from ..data.features import as_matrix
 from ..data.outcomes import Labels, read_labels
 from ..data.values import key, mark_missing
 from ..tables.loading import load_table
-from ..tables.names import is_column, several
+from ..tables.names import is_column
 from ..tables.table import Table, is_frame
 from .file import Origin
 from .patients import Register, listed_in, ungrouped

@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..basics.checks import several
 from ..basics.errors import InputError, InputTypeError
 from ..basics.per_case import check_aligned, is_missing, one_per_case
 from ..data.members import NO_SUBGROUP, read_subgroups
-from ..tables.names import Columns, several
+from ..tables.names import Columns
 from ..tables.table import Table, cell_text
 from .new_cases import NewCases
 

@@ -12,7 +12,7 @@ from ..classifiers.average import Average
 from ..curves.curve import curves_of
 from ..data.dataset import Dataset
 from ..resampling import split_half
-from ..resampling.grid import Grid, mean_of_present
+from ..resampling.grid import Grid, mean_of_present, mostly_present
 from ..resampling.runner import fill
 from ..resampling.sharing import fill_sharing
 from ..resampling.splitters import HoldOut
@@ -36,8 +36,7 @@ def analyse(data: Dataset, settings: Settings, *, for_auc_alone: bool = False) -
 
     aucs = np.array([grid.get("holdout_auc", splitter=-1).ravel() for grid in grids])
     halves = np.array([grid.get("holdout_auc", splitter=0) for grid in half_grids])
-    # Where most fits fail, the rest are no fair sample.
-    usable = (np.isnan(aucs).mean(axis=1) <= 0.5) & (np.isnan(halves).mean(axis=(1, 2)) <= 0.5)
+    usable = mostly_present(aucs, axis=1) & mostly_present(halves, axis=(1, 2))
     unusable = [it.name for it, is_usable in zip(entrants, usable, strict=True) if not is_usable]
     if not usable.any():
         raise InputError(

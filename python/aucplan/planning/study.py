@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from ..basics import plotting
+from ..basics.checks import several
 from ..basics.files import FilePath, expanded, is_page
 from ..basics.notebook import Tabular
 from ..basics.numbers import p_value
-from ..tables.names import several
 from .aims import Aims
 from .assessment import Assessment
 

@@ -179,7 +179,7 @@ class AucEstimates(pd.DataFrame):
 def _methods(given: str | Iterable[str] | None) -> list[str]:
     if given is None:
         return list(METHODS)
-    names = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    names = checks.several(given)
     if chosen := [checks.one_of("Each of methods", name, METHODS) for name in names]:
         return list(dict.fromkeys(chosen))
     raise InputError("methods is empty. Give at least one, or leave it out.")

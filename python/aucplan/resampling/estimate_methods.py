@@ -8,7 +8,7 @@ import numpy as np
 from ..classifiers.engine import Floats
 from ..scores.auc import auc
 from . import metrics, splitters
-from .grid import Grid, mean_of_present
+from .grid import Grid, mean_of_present, mostly_present
 from .sources import Size
 
 Grids = Mapping[str, Grid]
@@ -53,8 +53,8 @@ def resamples(
 
 
 def _mean(grid: Grid, name: str = "holdout_auc") -> Floats:
-    """By splitter and experiment. Where most fits fail, the rest are no fair sample."""
-    is_usable = np.isnan(grid.get("resub_auc")).mean(axis=-1) <= 0.5
+    """By splitter and experiment."""
+    is_usable = mostly_present(grid.get("resub_auc"), axis=-1)
     return np.where(is_usable, mean_of_present(grid.get(name), axis=-1), np.nan)
 
 
@@ -85,7 +85,7 @@ def _leave_one_out(grids: Grids) -> Floats:
 
     def pooled(row: Floats) -> float:
         known = ~np.isnan(row)
-        is_usable = min(known[is_positive].mean(), known[~is_positive].mean()) >= 0.5
+        is_usable = mostly_present(row[is_positive], 0) and mostly_present(row[~is_positive], 0)
         return auc(is_positive[known], row[known]) if is_usable else np.nan
 
     return np.array([pooled(row) for row in scores])

@@ -59,6 +59,11 @@ def trials_where(wanted: NDArray[np.bool_]) -> Trials:
     return np.ascontiguousarray(np.argwhere(wanted), dtype=np.uint32)
 
 
+def mostly_present(values: Floats, axis: int | tuple[int, ...]) -> NDArray[np.bool_]:
+    """Whether half the fits or more succeeded. Where most fail, the rest are no fair sample."""
+    return np.isnan(values).mean(axis) <= 0.5
+
+
 def mean_of_present(values: Floats, axis: int) -> Floats:
     present = ~np.isnan(values)
     with np.errstate(invalid="ignore"):

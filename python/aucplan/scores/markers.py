@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -63,7 +63,7 @@ def compare_markers(
     lower = lower_is_positive
     if isinstance(lower, bool):
         lower = columns if lower else ()
-    lower = list(lower) if isinstance(lower, Iterable) and not isinstance(lower, str) else [lower]
+    lower = checks.several(lower)
     if unknown := [name for name in lower if isinstance(name, bool) or name not in columns]:
         raise InputError(
             f"lower_is_positive names {listed(unknown)}, but the markers are "

@@ -8,7 +8,7 @@ from functools import cached_property
 from numbers import Integral
 from typing import Any
 
-from ..basics.checks import suggestion
+from ..basics.checks import several, suggestion
 from ..basics.errors import InputError, InputTypeError
 from ..basics.wording import listed, quoted
 
@@ -23,13 +23,6 @@ def fold(text: str) -> str:
     if not text.isascii() or "\0" in text:
         text = unicodedata.normalize("NFKC", text).translate(_INVISIBLE)
     return " ".join(text.casefold().split()).strip("'\"")
-
-
-def several(given: object) -> list[Any]:
-    """An option that takes one value or many, as a list."""
-    if given is None:
-        return []
-    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
 
 
 def is_column(value: object) -> bool:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
+from ..basics.checks import several
 from ..basics.errors import InputError, InputTypeError
-from .names import several
 
 _SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " ", "\\s+": " ", "comma": ",", "semicolon": ";"}
 _HEADERS = {"true": (0,), "yes": (0,), "false": (), "no": (), "none": ()}
