@@ -9,6 +9,7 @@ mod mlp;
 pub mod model;
 pub mod moments;
 pub mod network;
+mod panels;
 mod products;
 mod quadric;
 mod ridge;

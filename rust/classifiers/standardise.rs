@@ -1,5 +1,7 @@
 //! Z-scores, learnt from training cases.
 
+use std::ops::Range;
+
 use crate::sampling::training::TrainingSet;
 
 pub struct Standardiser {
@@ -11,27 +13,32 @@ pub struct Standardiser {
 impl Standardiser {
     #[inline(always)]
     pub fn fit(training: TrainingSet) -> Self {
-        let cases = || training.rows();
+        let cases = || training.rows().map(|case| (case, ()));
         let count = training.counts().iter().sum::<usize>() as f64;
         let zeros = vec![0.0; training.features()];
         // Sums about the first case are exactly zero for a constant feature.
-        let origin = cases().next().unwrap_or(&zeros);
-        let (mut sums, mut squares) = (zeros.clone(), zeros.clone());
-        for case in cases() {
-            sums.iter_mut().zip(case.iter().zip(origin)).for_each(|(sum, (x, o))| *sum += x - o);
-        }
+        let origin = training.rows().next().unwrap_or(&zeros);
+        let sums = sums_about(origin, cases(), |gap, ()| gap);
         let mean: Vec<f64> = sums.iter().zip(origin).map(|(sum, o)| o + sum / count).collect();
-        for case in cases() {
-            let values = case.iter().zip(&mean);
-            squares.iter_mut().zip(values).for_each(|(sum, (x, m))| *sum += (x - m) * (x - m));
-        }
+        let squares = sums_about(&mean, cases(), |gap, ()| gap * gap);
         let gain = |square: &f64| if *square > 0.0 { (count / square).sqrt() } else { 0.0 };
         Standardiser { mean, gain: squares.iter().map(gain).collect() }
     }
 
     #[inline]
     pub fn apply<'a>(&'a self, case: &'a [f64]) -> impl Iterator<Item = f64> + 'a {
-        case.iter().zip(&self.mean).zip(&self.gain).map(|((x, mean), gain)| (x - mean) * gain)
+        self.apply_to(case, 0..case.len())
+    }
+
+    /// The z-scores of some of a case's features.
+    #[inline]
+    pub fn apply_to<'a>(
+        &'a self,
+        case: &'a [f64],
+        features: Range<usize>,
+    ) -> impl Iterator<Item = f64> {
+        let [case, mean, gain] = [case, &self.mean, &self.gain].map(|it| &it[features.clone()]);
+        case.iter().zip(mean).zip(gain).map(|((x, mean), gain)| (x - mean) * gain)
     }
 
     /// Rewrites a node on z-scores (its weights, then its bias) as a node on x - `centre`.
@@ -42,4 +49,34 @@ impl Standardiser {
             bias[0] += *weight * (centre[i] - self.mean[i]);
         }
     }
+}
+
+/// For each feature, the sum over cases of a `term`. That takes the value less `origin`, and the
+/// item that comes with the case.
+#[inline(always)]
+pub fn sums_about<'a, T: Copy>(
+    origin: &[f64],
+    cases: impl Iterator<Item = (&'a [f64], T)>,
+    term: impl Fn(f64, T) -> f64,
+) -> Vec<f64> {
+    let (features, cases) = (origin.len(), Vec::from_iter(cases));
+    let mut sums = vec![0.0; features];
+    // Several cases at a time overlap their fetches from memory, and share the store of the sums.
+    let (fours, rest) = cases.as_chunks::<4>();
+    for &[(a, of_a), (b, of_b), (c, of_c), (d, of_d)] in fours {
+        let values = a.iter().zip(b).zip(c).zip(d);
+        for ((sum, o), (((a, b), c), d)) in sums.iter_mut().zip(origin).zip(values) {
+            *sum = *sum
+                + term(a - o, of_a)
+                + term(b - o, of_b)
+                + term(c - o, of_c)
+                + term(d - o, of_d);
+        }
+    }
+    for &(case, item) in rest {
+        for ((sum, o), x) in sums.iter_mut().zip(origin).zip(case) {
+            *sum += term(x - o, item);
+        }
+    }
+    sums
 }

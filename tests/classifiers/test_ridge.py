@@ -11,7 +11,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import aucplan as ap
 
-SHAPES = [(60, 1), (60, 7), (41, 40), (40, 41), (33, 200), (300, 17)]
+SHAPES = [(60, 1), (60, 7), (41, 40), (40, 41), (33, 200), (300, 17), (70, 600)]
 
 
 def table(cases, features, seed=0):

@@ -8,13 +8,11 @@ mod tridiagonal;
 
 use std::array::from_fn;
 
-use faer::linalg::matmul::matmul;
-use faer::linalg::matmul::triangular::{self, BlockStructure};
-use faer::{Accum, MatMut, MatRef, Par};
 use fearless_simd::{Level, Simd, dispatch};
 use fearless_simd_macros::simd;
 use serde::Deserialize;
 
+use super::panels::Panels;
 use super::quadric::Quadric;
 use super::standardise::Standardiser;
 use super::{Classifier, Fitted, dot, penalty_factors};
@@ -22,10 +20,7 @@ use crate::failure::Failure;
 use crate::interrupt::{Interrupt, Interrupted};
 use crate::sampling::training::TrainingSet;
 use path::{Path, Problem};
-use tridiagonal::{Square, Tridiagonal};
-
-/// Multiply-adds in a matrix product between two polls for an interrupt.
-const WORK_PER_POLL: usize = 1 << 29;
+use tridiagonal::Tridiagonal;
 
 #[derive(Deserialize)]
 pub struct Ridge {
@@ -50,17 +45,13 @@ impl Classifier for Ridge {
         for (gain, factor) in standardiser.gain.iter_mut().zip(factors) {
             *gain /= if factor > 0.0 { factor } else { least }.sqrt();
         }
-        let mut z = Vec::with_capacity(n * p);
-        dispatch!(Level::new(), _ => for case in training.rows() {
-            z.extend(standardiser.apply(case));
-        });
+        let cases = &Vec::from_iter(training.rows());
+        let z = Panels { cases, standardiser: &standardiser, interrupt };
         let mean = (positives as f64 - negatives as f64) / n as f64;
         let y: Vec<f64> = (0..n).map(|i| if i < negatives { -1.0 } else { 1.0 } - mean).collect();
 
-        let (is_dual, matrix) = (p > n, MatRef::from_row_major_slice(&z, n, p));
-        let gram = gram(if is_dual { matrix } else { matrix.transpose() }, interrupt)?;
-        let t = Tridiagonal::of(gram, interrupt)?;
-        let rotated = if is_dual { Vec::new() } else { times(&z, &t.q, interrupt)? };
+        let (is_dual, t) = (z.is_wide(), Tridiagonal::of(z.gram()?, interrupt)?);
+        let rotated = if is_dual { Vec::new() } else { z.times(&t.q)? };
         let u = match is_dual {
             true => (0..n).map(|i| t.q.row(i)).collect(),
             false => rotated.chunks_exact(p).collect(),
@@ -77,10 +68,7 @@ impl Classifier for Ridge {
         });
         let mut linear: Vec<f64> = (0..t.q.size).map(|i| dot(t.q.row(i), &solution)).collect();
         if is_dual {
-            let by_case = std::mem::replace(&mut linear, vec![0.0; p]);
-            dispatch!(Level::new(), _ => for (case, weight) in z.chunks_exact(p).zip(by_case) {
-                linear.iter_mut().zip(case).for_each(|(sum, z)| *sum += weight * z);
-            });
+            linear = z.combine(&linear);
         }
         linear.push(mean);
         standardiser.absorb(&mut linear, &training.pool.layout().centre);
@@ -114,46 +102,4 @@ fn tune<S: Simd>(
     }
     let best = errors.iter().zip(tried).rev().min_by(|a, b| a.0.total_cmp(b.0));
     Ok(best.map_or(0.0, |(_, penalty)| penalty))
-}
-
-/// A A'.
-fn gram(a: MatRef<f64>, interrupt: Interrupt) -> Result<Square, Interrupted> {
-    use BlockStructure::{Rectangular as Full, TriangularLower as Lower};
-    let (size, mut square) = (a.nrows(), Square::zeros(a.nrows()));
-    let (stride, cells) = (square.stride(), square.cells.as_flattened_mut());
-    let step = (WORK_PER_POLL / (size * size)).max(8);
-    for first in (0..a.ncols()).step_by(step) {
-        interrupt()?;
-        let part = a.subcols(first, step.min(a.ncols() - first));
-        let sums = MatMut::from_column_major_slice_mut(cells, stride, size).subrows_mut(0, size);
-        triangular::matmul(
-            sums,
-            Lower,
-            Accum::Add,
-            part,
-            Full,
-            part.transpose(),
-            Full,
-            1.0,
-            Par::Seq,
-        );
-    }
-    for i in 0..size {
-        (0..i).for_each(|j| cells[i * stride + j] = cells[j * stride + i]);
-    }
-    Ok(square)
-}
-
-/// Z Q, with both Z and the result row after row.
-fn times(z: &[f64], q: &Square, interrupt: Interrupt) -> Result<Vec<f64>, Interrupted> {
-    let (p, mut product) = (q.size, vec![0.0; z.len()]);
-    let q = MatRef::from_row_major_slice(q.cells.as_flattened(), p, q.stride()).subcols(0, p);
-    let step = (WORK_PER_POLL / (p * p)).max(8) * p;
-    for (z, product) in z.chunks(step).zip(product.chunks_mut(step)) {
-        interrupt()?;
-        let product = MatMut::from_row_major_slice_mut(product, z.len() / p, p);
-        let z = MatRef::from_row_major_slice(z, z.len() / p, p);
-        matmul(product, Accum::Replace, z, q, 1.0, Par::Seq);
-    }
-    Ok(product)
 }

@@ -7,6 +7,8 @@
 //!
 //! Leaving out the rows g of one patient gives them the residuals R[g, g]⁻¹ (R y)[g].
 
+use std::array::from_fn;
+
 use fearless_simd::{f64x8, prelude::*};
 
 use super::tridiagonal::Tridiagonal;
@@ -14,6 +16,8 @@ use crate::interrupt::{Interrupt, Interrupted};
 
 /// Conjugate gradients stop at this share of the first squared residual.
 const TOLERANCE: f64 = 1e-16;
+/// The lone rows whose substitutions overlap, since each step of one waits for the step before.
+const TOGETHER: usize = 4;
 
 pub struct Problem<'a> {
     pub t: &'a Tridiagonal,
@@ -56,8 +60,9 @@ impl<'a, S: Simd> Path<'a, S> {
 
     /// The sum of squared residuals when each of `patients`, a list of rows, is left out in turn.
     ///
-    /// It uses conjugate gradients on R[g, g], which are exact after as many steps as that has
-    /// distinct eigenvalues: one for a single row, and never more than the features and two.
+    /// A lone row needs only its diagonal entry of R. Others use conjugate gradients on R[g, g],
+    /// which are exact after as many steps as that has distinct eigenvalues: never more than the
+    /// features and two.
     #[inline(always)]
     pub fn leave_one_out(
         &self,
@@ -68,10 +73,22 @@ impl<'a, S: Simd> Path<'a, S> {
         let (mut total, mut work) = (zero, self.solution.clone());
         // For each of a patient's rows: its error so far, residual, direction, and R x direction.
         let mut state: Vec<[f64x8<S>; 4]> = Vec::new();
-        for rows in patients {
+        let (lone, others): (Vec<&[usize]>, Vec<_>) = patients.iter().partition(|it| it.len() == 1);
+        for (index, rows) in lone.concat().chunks(TOGETHER).enumerate() {
+            if index % 16 == 0 {
+                interrupt()?;
+            }
+            let diagonals = self.diagonals(from_fn(|at| rows[at % rows.len()]));
+            for (&i, diagonal) in rows.iter().zip(diagonals) {
+                let residual = self.times_r(i, zero + y[i], &self.solution, zero);
+                let error = diagonal.simd_gt(zero).select(residual / diagonal, zero);
+                total += error * error;
+            }
+        }
+        for rows in others {
             state.clear();
             let mut size = zero;
-            for &i in *rows {
+            for &i in rows {
                 let residual = self.times_r(i, zero + y[i], &self.solution, zero);
                 state.push([zero, residual, residual, zero]);
                 size += residual * residual;
@@ -109,6 +126,24 @@ impl<'a, S: Simd> Path<'a, S> {
             }
         }
         Ok(total.to_array())
+    }
+
+    /// R[i, i] for some rows, by u' (L D L')⁻¹ u = Σ (L⁻¹ u)² / D.
+    #[inline(always)]
+    fn diagonals(&self, rows: [usize; TOGETHER]) -> [f64x8<S>; TOGETHER] {
+        let u = rows.map(|i| &self.problem.u[i][..self.factors.len()]);
+        let [mut lasts, mut sums] = [[self.zero; TOGETHER]; 2];
+        for (j, &[lower, inverse]) in self.factors.iter().enumerate() {
+            for at in 0..TOGETHER {
+                lasts[at] = (-lower).mul_add(lasts[at], u[at][j]);
+                sums[at] = (lasts[at] * inverse).mul_add(lasts[at], sums[at]);
+            }
+        }
+        let mean = self.zero + (self.problem.y.len() as f64).recip();
+        for sum in &mut sums {
+            *sum = self.residual(self.zero + 1.0, *sum, mean);
+        }
+        sums
     }
 
     /// Adds `weight` times row i of U.
@@ -149,6 +184,12 @@ impl<'a, S: Simd> Path<'a, S> {
         for (&u, solved) in last_u.iter().zip(last) {
             sum = solved.mul_add(u, sum);
         }
-        if self.problem.is_dual { self.penalties * sum - mean } else { value - sum - mean }
+        self.residual(value, sum, mean)
+    }
+
+    /// An entry of R x, from that of x, that of M x, and x's mean.
+    #[inline(always)]
+    fn residual(&self, value: f64x8<S>, image: f64x8<S>, mean: f64x8<S>) -> f64x8<S> {
+        if self.problem.is_dual { self.penalties * image - mean } else { value - image - mean }
     }
 }

@@ -3,18 +3,21 @@
 //! It costs a fraction of an eigendecomposition, and serves as well: T + penalty is solved in
 //! linear time. Unlike a library's, it can be interrupted.
 
-use fearless_simd::{Level, dispatch, f64x8, prelude::*};
-use fearless_simd_macros::simd;
+use std::array::from_fn;
+use std::ops::Range;
 
+use faer::linalg::matmul::matmul;
+use faer::linalg::triangular_solve::solve_upper_triangular_in_place;
+use faer::{Accum, Mat, Par};
+use fearless_simd::{Level, dispatch, f64x8, prelude::*};
+
+use crate::classifiers::panels::{Square, WORK_PER_POLL};
 use crate::interrupt::{Interrupt, Interrupted};
 
-type Eight = [f64; 8];
+/// The reflections that are multiplied together.
+const BLOCK: usize = 32;
 
-/// A square matrix, row after row. Zeros fill each row to a multiple of eight.
-pub struct Square {
-    pub size: usize,
-    pub cells: Vec<Eight>,
-}
+type Eight = [f64; 8];
 
 pub struct Tridiagonal {
     pub diagonal: Vec<f64>,
@@ -23,35 +26,20 @@ pub struct Tridiagonal {
     pub q: Square,
 }
 
-impl Square {
-    pub fn zeros(size: usize) -> Self {
-        Square { size, cells: vec![[0.0; 8]; size * size.div_ceil(8)] }
-    }
-
-    pub fn stride(&self) -> usize {
-        self.size.next_multiple_of(8)
-    }
-
-    pub fn row(&self, i: usize) -> &[f64] {
-        &self.cells.as_flattened()[i * self.stride()..][..self.size]
-    }
-
-    /// Rows from `first`, each from the eight that holds column `first`.
-    fn corner(&mut self, first: usize) -> impl Iterator<Item = &mut [Eight]> {
-        let rows = self.cells.chunks_exact_mut(self.size.div_ceil(8));
-        rows.skip(first).map(move |row| &mut row[first / 8..])
-    }
-}
-
 impl Tridiagonal {
+    /// Each reflection's update is put off until the next one reads the matrix, so that a matrix
+    /// too large for the nearest cache is fetched once a step.
     pub fn of(mut matrix: Square, interrupt: Interrupt) -> Result<Self, Interrupted> {
-        let (n, stride) = (matrix.size, matrix.stride());
+        let (n, width) = (matrix.size, matrix.stride() / 8);
         let (mut diagonal, mut beside) = (vec![0.0; n], vec![0.0; n]);
-        let mut work = vec![[0.0; 8]; stride / 8];
-        // Row k of `matrix` gives way to the unit v whose reflection, I - 2 v v', clears it.
+        let [mut v, mut w, mut next, mut p] = [(); 4].map(|()| vec![[0.0; 8]; width]);
+        // Row k of `matrix` gives way to the unit v whose reflection, H = I - 2 v v', clears it.
+        // H A H = A - w v' - v w', where w = p - (v'p) v and p = 2 A v.
         for k in 0..n {
             interrupt()?;
-            let row = &mut matrix.cells.as_flattened_mut()[k * stride..][..n];
+            let update = [&v[..], &w];
+            matrix.update_and_combine(k..k + 1, update, &v, &mut p);
+            let row = &mut matrix.cells[k * width..].as_flattened_mut()[..n];
             diagonal[k] = row[k];
             row[..=k].fill(0.0);
             let length = row.iter().map(|x| x * x).sum::<f64>().sqrt();
@@ -60,76 +48,102 @@ impl Tridiagonal {
                 let scale = (2.0 * length * (length + row[k + 1].abs())).sqrt().recip();
                 row[k + 1] -= beside[k + 1];
                 row.iter_mut().for_each(|x| *x *= scale);
-                let v = matrix.cells[k * stride / 8..][..stride / 8].to_vec();
-                dispatch!(Level::new(), simd => reflect_both_sides(simd, &mut matrix, k + 1, &v, &mut work));
+            } else {
+                row.fill(0.0);
             }
+            next.copy_from_slice(&matrix.cells[k * width..][..width]);
+            matrix.update_and_combine(k + 1..n, update, &next, &mut p);
+            std::mem::swap(&mut v, &mut next);
+            std::mem::swap(&mut w, &mut p);
+            let (before, w) = w.as_flattened_mut().split_at_mut(k + 1);
+            before.fill(0.0);
+            let v = &v.as_flattened()[k + 1..];
+            let along: f64 = v.iter().zip(&*w).map(|(v, p)| v * p).sum();
+            w.iter_mut().zip(v).for_each(|(w, v)| *w -= along * v);
         }
-        let mut q = Square::zeros(n);
-        (0..n).for_each(|i| q.cells.as_flattened_mut()[i * stride + i] = 1.0);
-        for (k, v) in matrix.cells.chunks_exact(stride / 8).enumerate().rev().skip(1) {
-            interrupt()?;
-            dispatch!(Level::new(), simd => reflect_rows(simd, &mut q, k + 1, v, &mut work));
-        }
-        Ok(Tridiagonal { diagonal, beside, q })
+        Ok(Tridiagonal { diagonal, beside, q: product(&matrix, interrupt)? })
     }
 }
 
-/// A becomes H A H = A - v w' - w v', where w = p - (v'p) v and p = 2 A v.
-#[simd]
-fn reflect_both_sides<S: Simd>(
-    simd: S,
-    a: &mut Square,
-    first: usize,
-    v: &[Eight],
-    w: &mut [Eight],
-) {
-    combine_rows(simd, a, first, v, w);
-    let (v, w) = (v.as_flattened(), w.as_flattened_mut());
-    w[..first].fill(0.0);
-    let along: f64 = v[first..].iter().zip(&w[first..]).map(|(v, p)| v * p).sum();
-    w[first..].iter_mut().zip(&v[first..]).for_each(|(w, v)| *w -= along * v);
-    let [vs, ws] = [v, &*w].map(|vector| &vector.as_chunks::<8>().0[first / 8..]);
-    for (row, (&v_i, &w_i)) in a.corner(first).zip(v[first..].iter().zip(&w[first..])) {
-        for (cells, (v, w)) in row.iter_mut().zip(vs.iter().zip(ws)) {
-            let less_one = load(simd, v).mul_add(-w_i, load(simd, cells));
-            load(simd, w).mul_add(-v_i, less_one).store_array(cells);
-        }
+/// The product of the reflections in some unit rows, a block of them at a time.
+///
+/// A block V reflects by I - V' S⁻¹ V, where S is the upper triangle of V V' with 1/2 on its diagonal.
+fn product(rows: &Square, interrupt: Interrupt) -> Result<Square, Interrupted> {
+    let (n, mut q) = (rows.size, Square::zeros(rows.size));
+    q.as_matrix_mut().diagonal_mut().fill(1.0);
+    let step = (WORK_PER_POLL / (2 * n * n)).clamp(1, BLOCK);
+    for first in (0..n).step_by(step).rev() {
+        interrupt()?;
+        let v = rows.as_matrix().get(first..n.min(first + step), first..);
+        let corner = q.as_matrix_mut().get_mut(first.., first..);
+        let mut s = Mat::zeros(v.nrows(), v.nrows());
+        matmul(&mut s, Accum::Replace, v, v.transpose(), 1.0, Par::Seq);
+        s.diagonal_mut().fill(0.5);
+        // Transposed, because the rows of a `Square` are what lie together in memory.
+        let mut along = Mat::zeros(v.ncols(), v.nrows());
+        matmul(
+            &mut along,
+            Accum::Replace,
+            corner.as_ref().transpose(),
+            v.transpose(),
+            1.0,
+            Par::Seq,
+        );
+        solve_upper_triangular_in_place(s.as_ref(), along.transpose_mut(), Par::Seq);
+        matmul(corner, Accum::Add, v.transpose(), along.transpose(), -1.0, Par::Seq);
     }
+    Ok(q)
 }
 
-/// A becomes H A = A - v p', where p = 2 A' v.
-#[simd]
-fn reflect_rows<S: Simd>(simd: S, a: &mut Square, first: usize, v: &[Eight], p: &mut [Eight]) {
-    combine_rows(simd, a, first, v, p);
-    for (row, &v_i) in a.corner(first).zip(&v.as_flattened()[first..]) {
-        for (cells, p) in row.iter_mut().zip(&p[first / 8..]) {
-            load(simd, p).mul_add(-v_i, load(simd, cells)).store_array(cells);
-        }
-    }
-}
-
-/// `sums` = 2 A' v, over the rows and columns from `first`.
-#[inline(always)]
-fn combine_rows<S: Simd>(simd: S, a: &mut Square, first: usize, v: &[Eight], sums: &mut [Eight]) {
-    let (width, v) = (a.size.div_ceil(8), &v.as_flattened()[first..a.size]);
-    let sums = &mut sums[first / 8..];
-    sums.fill([0.0; 8]);
-    // Four rows at a time share the load and the store of the sums.
-    let (fours, rest) = v.as_chunks::<4>();
-    for (rows, v) in a.cells[first * width..].chunks_exact(4 * width).zip(fours) {
-        let row = |k: usize| &rows[k * width + first / 8..][..sums.len()];
-        let rows = [row(0), row(1), row(2), row(3)];
-        for (at, sum) in sums.iter_mut().enumerate() {
-            let mut total = load(simd, sum);
-            for k in 0..4 {
-                total = load(simd, &rows[k][at]).mul_add(2.0 * v[k], total);
+impl Square {
+    /// Subtracts w v' + v w', and then sets `sums` to 2 A' `next`. It does both over `rows` only,
+    /// and leaves out the eights of columns that lie before them.
+    fn update_and_combine(
+        &mut self,
+        rows: Range<usize>,
+        update: [&[Eight]; 2],
+        next: &[Eight],
+        sums: &mut [Eight],
+    ) {
+        let sums = &mut sums[rows.start / 8..];
+        sums.fill([0.0; 8]);
+        // Four rows at a time share the loads of the vectors and the store of the sums.
+        let rest = rows.end - rows.len() % 4;
+        dispatch!(Level::new(), simd => {
+            for first in (rows.start..rest).step_by(4) {
+                self.pass::<_, 4>(simd, first, update, next, sums);
             }
-            total.store_array(sum);
-        }
+            for first in rest..rows.end {
+                self.pass::<_, 1>(simd, first, update, next, sums);
+            }
+        });
     }
-    for (row, &v_i) in a.corner(first).skip(4 * fours.len()).zip(rest) {
-        for (sum, cells) in sums.iter_mut().zip(row) {
-            load(simd, cells).mul_add(2.0 * v_i, load(simd, sum)).store_array(sum);
+
+    /// The same for `N` rows from `first`, in as many of the last columns as there are `sums`.
+    #[inline(always)]
+    fn pass<S: Simd, const N: usize>(
+        &mut self,
+        simd: S,
+        first: usize,
+        [v, w]: [&[Eight]; 2],
+        next: &[Eight],
+        sums: &mut [Eight],
+    ) {
+        let (width, count) = (v.len(), sums.len());
+        let mut later = self.cells[first * width..].chunks_exact_mut(width);
+        let rows: [_; N] = from_fn(|_| &mut later.next().expect("a row")[width - count..][..count]);
+        let down = |vector: &[Eight]| -> [f64; N] { from_fn(|n| vector.as_flattened()[first + n]) };
+        let (v_down, w_down, weights) = (down(v), down(w), down(next));
+        let (v, w) = (&v[width - count..][..count], &w[width - count..][..count]);
+        for at in 0..count {
+            let (v, w, mut sum) = (load(simd, &v[at]), load(simd, &w[at]), load(simd, &sums[at]));
+            for n in 0..N {
+                let cells = &mut rows[n][..count][at];
+                let updated = w.mul_add(-v_down[n], v.mul_add(-w_down[n], load(simd, cells)));
+                updated.store_array(cells);
+                sum = updated.mul_add(2.0 * weights[n], sum);
+            }
+            sum.store_array(&mut sums[at]);
         }
     }
 }
