@@ -155,7 +155,7 @@ class Forest(EngineClassifier):
         leaves = spec["trees"] * _most_leaves(spec, size)
         what = "leaves in a forest (trees x cases / min_leaf)"
         limits.require(leaves, limits.FOREST_LEAVES, what, _CURE)
-        return 4 * size.training * (size.features + 18) + 48 * leaves
+        return 4 * size.training * (size.features + 18) + 80 * leaves
 
 
 def _most_leaves(spec: Spec, size: FitSize) -> int:

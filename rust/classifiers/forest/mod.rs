@@ -6,6 +6,7 @@
 mod blocks;
 mod cuts;
 mod grow;
+mod sieve;
 mod trees;
 
 use fearless_simd::{Level, dispatch};
