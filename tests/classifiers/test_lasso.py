@@ -90,6 +90,24 @@ def test_the_quick_search_agrees_with_an_exact_one(class_weight):
     assert exact.deviances_[quick.deviances_.argmin()] < 1.005 * exact.deviances_.min()
 
 
+@pytest.mark.parametrize("penalties", [None, [30, 1, 0.03, 1e-3]])
+@pytest.mark.parametrize("factors", [None, [0, 0, 5] + [1] * 297])
+def test_ridge_on_a_wide_table_is_tuned_as_by_refitting_each_fold(penalties, factors):
+    X, y = radiomic(60, 300)
+    X[:, 3], X[:, 4], X[50:] = 7, np.arange(60) == 1, X[:10]
+    folds = np.arange(60) % 4
+    model = ap.Lasso(penalties, 0, penalty_factors=factors, folds=4).fit(X, y, groups=folds)
+    expected = []
+    for penalty in model.penalties_:
+        risks = np.empty(60)
+        for held_out in folds == np.arange(4)[:, None]:
+            alone = ap.Lasso(penalty, 0, penalty_factors=factors).fit(X[~held_out], y[~held_out])
+            assert violation(alone, X[~held_out], y[~held_out]) < 1e-8
+            risks[held_out] = alone.predict_proba(X[held_out])[:, 1]
+        expected.append(-2 * np.log(np.where(y, risks, 1 - risks).clip(1e-5, 1 - 1e-5)).mean())
+    assert model.deviances_ == pytest.approx(expected, rel=1e-6 if penalties else 0.02)
+
+
 def test_units_and_offsets_change_nothing():
     X, y = radiomic(80, 200)
     moved = (X / X.std(axis=0) + 1000) * np.geomspace(1e-100, 1e100, 200) * (-1) ** np.arange(200)

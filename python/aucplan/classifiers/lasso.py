@@ -73,7 +73,7 @@ class Lasso(WeightedClassifier, LinearWeights):
         return f"{penalty} logistic regression"
 
     def _spec(self, n_features: int, classes: list[Any]) -> Spec:
-        return {
+        spec: Spec = {
             "kind": self.kind,
             "penalties": self._penalties(),
             "l1_ratio": checks.number("l1_ratio", self.l1_ratio, 0, 1, "[]"),
@@ -82,6 +82,8 @@ class Lasso(WeightedClassifier, LinearWeights):
             "folds": checks.whole_number("folds", self.folds, 2, limits.INNER_FOLDS),
             "seed": engine_seed(self.random_state),
         }
+        # Ridge's first solver could tune to another penalty, so a store must not mix in its fits.
+        return spec | {"solver": 2} if spec["l1_ratio"] == 0 else spec
 
     def _penalties(self) -> list[float]:
         if self.penalty is None:
@@ -106,6 +108,8 @@ class Lasso(WeightedClassifier, LinearWeights):
 
     def _bytes(self, spec: Spec, size: FitSize, batch: int) -> float:
         per_fold = 40 * (size.training + size.features)
+        if spec["l1_ratio"] == 0 and size.features > 2 * size.training:
+            per_fold += 16 * size.training**2  # the columns that stand for the features
         return 12 * size.training * size.features + spec["folds"] * per_fold
 
     def _description(self, cite: Callable[[str], str]) -> str:

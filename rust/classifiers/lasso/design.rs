@@ -22,7 +22,7 @@ pub struct Design<'a> {
     pub standardiser: Standardiser,
     /// 1 for a positive case and -1 for a negative one.
     pub signs: Vector,
-    rows: Vec<&'a [f64]>,
+    pub rows: Vec<&'a [f64]>,
     /// Features x cases. It only picks the features to look at, so single precision is enough.
     rough: Mat<f32>,
     /// Most features are never looked at. The last column is the intercept's.

@@ -8,6 +8,7 @@ mod inverse;
 mod newton;
 mod path;
 mod quadratic;
+mod span;
 mod vector;
 
 use std::iter::successors;
@@ -26,6 +27,7 @@ use crate::splitters::Splitter;
 use crate::splitters::folds::KFold;
 use design::Design;
 use path::{Precision, Problem};
+use span::Span;
 
 /// The ratio of each penalty tried to the one before.
 const STEP: f64 = 0.8;
@@ -34,6 +36,8 @@ const STRIDE: f64 = 0.5;
 /// The deviance has turned up when, this many penalties past its least, it is `RISE` times that.
 const PATIENCE: usize = 2;
 const RISE: f64 = 1.02;
+/// A Gram matrix's rounding might be felt under a penalty of less than this share of its diagonal.
+const GRAM_ROUNDING: f64 = 1e-9;
 
 #[derive(Deserialize)]
 pub struct Lasso {
@@ -68,13 +72,21 @@ impl Classifier for Lasso {
         if penalties.is_empty() {
             penalties = grid(largest, pull, design.cases() as f64 / features as f64);
         }
-        let deviances = self.cross_validate(&problem, folds, &penalties)?;
+        let spans = self.spans(&problem, folds, &penalties)?;
+        let deviances = self.cross_validate(&problem, folds, &spans, &penalties)?;
+        if let Some(span) = spans.last() {
+            problem.enter(&mut whole[0], span);
+        }
         let penalty = penalties[least(&deviances)];
         let on_the_way = successors(Some(STRIDE * largest), |last| Some(STRIDE * last));
         for larger in on_the_way.take_while(|&larger| larger > penalty).chain([penalty]) {
             problem.solve(&mut whole, larger, Precision::Rough)?;
         }
         problem.solve(&mut whole, penalty, Precision::Exact)?;
+        if !spans.is_empty() {
+            problem.leave(&mut whole[0]);
+            problem.solve(&mut whole, penalty, Precision::Exact)?;
+        }
         let mut linear = whole[0].weights();
         design.standardiser.absorb(&mut linear, &training.pool.layout().centre);
         let bias = linear.remove(features);
@@ -110,12 +122,33 @@ impl Lasso {
         Some((folds, fold_of_case.concat()))
     }
 
-    /// The mean held-out deviance under each penalty. Penalties that the user gave are all fitted
-    /// exactly. Others are fitted roughly, and only until the deviance has clearly turned up.
-    fn cross_validate(
+    /// A span for each fold and then one for all cases, or none if they would not help.
+    fn spans(
         &self,
         problem: &Problem,
         folds: usize,
+        penalties: &[f64],
+    ) -> Result<Vec<Span>, Failure> {
+        let &Problem { design, factors, interrupt, .. } = problem;
+        let penalised = || factors.iter().filter(|&&factor| factor > 0.0);
+        let squared_length: f64 = penalised().map(|factor| factor.recip()).sum();
+        if self.l1_ratio > 0.0
+            || penalised().count() <= 2 * design.cases()
+            || penalties.iter().any(|&penalty| penalty < GRAM_ROUNDING * squared_length)
+        {
+            return Ok(Vec::new());
+        }
+        let span = |fold| Ok(Span::new(design, fold, factors, interrupt)?);
+        (0..folds).map(Some).chain([None]).map(span).collect()
+    }
+
+    /// The mean held-out deviance under each penalty. Penalties that the user gave are all fitted
+    /// exactly. Others are fitted roughly, and only until the deviance has clearly turned up.
+    fn cross_validate<'a>(
+        &self,
+        problem: &Problem<'a>,
+        folds: usize,
+        spans: &'a [Span],
         penalties: &[f64],
     ) -> Result<Vec<f64>, Failure> {
         let mut deviances = Vec::new();
@@ -125,6 +158,7 @@ impl Lasso {
         let precision = if self.penalties.is_empty() { Precision::Rough } else { Precision::Exact };
         let held_out: Vec<_> = (0..folds).map(|fold| problem.design.held_out(fold)).collect();
         let mut fits = problem.start(&(0..folds).map(Some).collect::<Vec<_>>())?;
+        fits.iter_mut().zip(spans).for_each(|(fit, span)| problem.enter(fit, span));
         for (index, &penalty) in penalties.iter().enumerate() {
             problem.solve(&mut fits, penalty, precision)?;
             deviances

@@ -53,6 +53,7 @@ pub fn converge<S: Simd>(
     loss: &Loss,
     point: &mut Point,
     terms: &mut [Term],
+    are_uncorrelated: bool,
     tolerance: f64,
     interrupt: Interrupt,
 ) -> Result<(), Failure> {
@@ -67,7 +68,8 @@ pub fn converge<S: Simd>(
         }
         let before: Vec<f64> = terms.iter().map(|term| term.weight).collect();
         let Point { residuals, curvatures, .. } = &*point;
-        let model = Quadratic { residuals, curvatures, tolerance: tolerance / 2.0, interrupt };
+        let tolerance = tolerance / 2.0;
+        let model = Quadratic { residuals, curvatures, are_uncorrelated, tolerance, interrupt };
         let change = minimise(simd, &model, terms, loss.cases)?;
         let length = advance(simd, loss, point, &change).ok_or(Failure::Diverged)?;
         for (term, before) in terms.iter_mut().zip(before) {

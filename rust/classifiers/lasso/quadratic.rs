@@ -13,6 +13,8 @@ use crate::interrupt::{Interrupt, Interrupted};
 use crate::random::{Purpose, stream};
 
 const FEW_TERMS: usize = 256;
+/// The same, among columns that are little correlated.
+const FEW_UNCORRELATED_TERMS: usize = 32;
 const MAX_EXACT_TERMS: usize = 2048;
 const MAX_SWEEPS: usize = 1000;
 /// Less work than this is over too soon to be worth a poll for an interrupt.
@@ -56,6 +58,7 @@ pub struct Quadratic<'a> {
     /// The first and second derivatives of the loss by each case's log-odds.
     pub residuals: &'a Vector,
     pub curvatures: &'a Vector,
+    pub are_uncorrelated: bool,
     pub tolerance: f64,
     pub interrupt: Interrupt<'a>,
 }
@@ -71,7 +74,8 @@ pub fn minimise<S: Simd>(
     let (count, mut change) = (terms.len(), Vector::zeros(cases));
     let is_small = count <= MAX_EXACT_TERMS;
     let sweeps = if is_small { count / 8 + count * count / (8 * cases) } else { MAX_SWEEPS };
-    let is_done = count > FEW_TERMS && descend(simd, model, terms, &mut change, sweeps)?;
+    let few = if model.are_uncorrelated { FEW_UNCORRELATED_TERMS } else { FEW_TERMS };
+    let is_done = count > few && descend(simd, model, terms, &mut change, sweeps)?;
     if is_small && !is_done {
         solve_exactly(simd, model, terms, &mut change)?;
     }
@@ -79,16 +83,10 @@ pub fn minimise<S: Simd>(
 }
 
 impl Quadratic<'_> {
-    #[inline(always)]
-    fn residuals_after(&self, change: &Vector, residuals: &mut Vector) {
-        residuals.update(self.curvatures, change, |_, curvature, change| curvature * change);
-        residuals.update(self.residuals, change, |moved, residual, _| moved + residual);
-    }
-
     /// The Hessian's diagonal entry. `curved` becomes the column times the curvatures.
     #[inline(always)]
     fn diagonal<S: Simd>(&self, simd: S, term: &Term, curved: &mut Vector) -> f64 {
-        curved.update(self.curvatures, term.column, |_, curvature, z| curvature * z);
+        curved.set_product(simd, self.curvatures, term.column);
         curved.dot(simd, term.column) + term.l2 + LEAST_CURVATURE * term.spread * term.spread
     }
 }
@@ -133,7 +131,7 @@ fn descend<S: Simd>(
             let weight = free - free.max(-term.l1 * reach).min(term.l1 * reach);
             let step = weight - std::mem::replace(&mut term.weight, weight);
             if step != 0.0 {
-                residuals.update(model.curvatures, term.column, |r, c, z| r + step * c * z);
+                residuals.add_product(simd, step, model.curvatures, term.column);
             }
         }
         if is_done {
@@ -196,7 +194,7 @@ fn solve_exactly<S: Simd>(
             }
             active.iter().for_each(|&at| terms[at].weight -= length * step[at]);
             moved.add_scaled(simd, -length, &step);
-            pulls.update(&step, &step, |pull, _, _| pull * (1.0 - length));
+            pulls.scale(simd, 1.0 - length);
             let Some(at) = leaving.map(|place| active.remove(place)) else { break };
             (terms[at].weight, signs[at]) = (0.0, 0.0);
             inverse.remove(at);
@@ -207,7 +205,8 @@ fn solve_exactly<S: Simd>(
             }
         }
         moved.clear();
-        model.residuals_after(change, &mut scratch);
+        scratch.copy_from_slice(model.residuals);
+        scratch.add_product(simd, 1.0, model.curvatures, change);
         let (mut worst, mut next) = (model.tolerance, None);
         for (at, term) in terms.iter_mut().enumerate() {
             if signs[at] == 0.0 {

@@ -54,8 +54,11 @@ impl Vector {
     }
 }
 
+/// Each spells out its vectors. Left to find them, the compiler gathers each from eight strips.
 pub trait Kernels {
     fn clear(&mut self);
+
+    fn scale<S: Simd>(&mut self, simd: S, scale: f64);
 
     fn dot<S: Simd>(&self, simd: S, other: &Self) -> f64;
 
@@ -64,14 +67,25 @@ pub trait Kernels {
 
     fn add_scaled<S: Simd>(&mut self, simd: S, scale: f64, other: &Self);
 
-    /// Replaces each value x with f(x, a, b).
-    fn update(&mut self, a: &Self, b: &Self, f: impl Fn(f64, f64, f64) -> f64);
+    /// Adds `scale` x a x b to each value.
+    fn add_product<S: Simd>(&mut self, simd: S, scale: f64, a: &Self, b: &Self);
+
+    fn set_product<S: Simd>(&mut self, simd: S, a: &Self, b: &Self);
 }
 
 impl Kernels for [Strip] {
     #[inline(always)]
     fn clear(&mut self) {
         self.fill(Strip::default());
+    }
+
+    #[inline(always)]
+    fn scale<S: Simd>(&mut self, simd: S, scale: f64) {
+        for x in self {
+            for at in 0..TILE / 8 {
+                (x.eight(simd, at) * scale).store_slice(&mut x.0[8 * at..][..8]);
+            }
+        }
     }
 
     #[inline(always)]
@@ -114,13 +128,21 @@ impl Kernels for [Strip] {
     }
 
     #[inline(always)]
-    fn update(&mut self, a: &Self, b: &Self, f: impl Fn(f64, f64, f64) -> f64) {
+    fn add_product<S: Simd>(&mut self, simd: S, scale: f64, a: &Self, b: &Self) {
         for ((x, a), b) in self.iter_mut().zip(a).zip(b) {
-            let (mut new, a, b) = (x.0, a.0, b.0);
-            for lane in 0..TILE {
-                new[lane] = f(new[lane], a[lane], b[lane]);
+            for at in 0..TILE / 8 {
+                let sum = x.eight(simd, at) + a.eight(simd, at) * scale * b.eight(simd, at);
+                sum.store_slice(&mut x.0[8 * at..][..8]);
             }
-            x.0 = new;
+        }
+    }
+
+    #[inline(always)]
+    fn set_product<S: Simd>(&mut self, simd: S, a: &Self, b: &Self) {
+        for ((x, a), b) in self.iter_mut().zip(a).zip(b) {
+            for at in 0..TILE / 8 {
+                (a.eight(simd, at) * b.eight(simd, at)).store_slice(&mut x.0[8 * at..][..8]);
+            }
         }
     }
 }
