@@ -29,25 +29,37 @@ pub fn add<S: Simd>(simd: S, quads: &[Quad], width: usize, cases: &[u32], sums: 
     let is_roomy = S::f64s::LEN == 8;
     for cases in cases.chunks(2 * (PANEL_QUADS / (2 * width)).max(1)) {
         match width {
-            1 => add_narrow::<S, 1>(simd, quads, cases, sums),
-            2 if is_roomy => add_narrow::<S, 2>(simd, quads, cases, sums),
+            1 => add_narrow::<S, 1, 1>(simd, quads, cases, sums, &mut []),
+            2 if is_roomy => add_narrow::<S, 2, 2>(simd, quads, cases, sums, &mut []),
             _ => add_in_blocks(simd, quads, width, cases, sums, if is_roomy { 4 } else { 1 }),
         }
     }
 }
 
-/// For rows of `W` quads, whose products all fit in registers.
+/// For rows of `W` quads, of which the first `BANDS` have products that all fit in registers. If
+/// that leaves some quads, the paired rows go to `panel`.
 #[inline(always)]
-fn add_narrow<S: Simd, const W: usize>(simd: S, quads: &[Quad], cases: &[u32], sums: &mut [f64]) {
+fn add_narrow<S: Simd, const W: usize, const BANDS: usize>(
+    simd: S,
+    quads: &[Quad],
+    cases: &[u32],
+    sums: &mut [f64],
+    panel: &mut [Paired],
+) {
     let (rows, blank) = (quads.as_chunks::<W>().0, [Quad::default(); W]);
-    let mut blocks = [[[f64x8::splat(simd, 0.0); 4]; W]; W];
-    for two in cases.chunks(2) {
+    let mut blocks = [[[f64x8::splat(simd, 0.0); 4]; W]; BANDS];
+    for (at, two) in cases.chunks(2).enumerate() {
         let second = two.get(1).map_or(&blank, |&case| &rows[case as usize]);
         let mut row = [f64x8::splat(simd, 0.0); W];
         for quad in 0..W {
             row[quad] = paired(simd, &rows[two[0] as usize][quad], &second[quad]);
         }
-        for across in 0..W {
+        if BANDS < W {
+            for (pair, quad) in panel.as_chunks_mut::<W>().0[at].iter_mut().zip(row) {
+                quad.store_array(&mut pair.0);
+            }
+        }
+        for across in 0..BANDS {
             let left = spread(simd, &row[across].to_array());
             for down in 0..W {
                 if down >= across {
@@ -77,7 +89,30 @@ fn add_in_blocks<S: Simd>(
 ) {
     let (mut kept, needed) = (PANEL.take(), cases.len().div_ceil(2) * width);
     kept.resize(kept.len().max(needed), Paired([0.0; 8]));
-    let (panel, row) = (&mut kept[..needed], |case: u32| &quads[case as usize * width..][..width]);
+    let panel = &mut kept[..needed];
+    // Where it fits in registers, the first quad's products fill the wait for the cases.
+    let is_fused = (3..=most).contains(&width);
+    match width {
+        3 if is_fused => add_narrow::<S, 3, 1>(simd, quads, cases, sums, panel),
+        4 if is_fused => add_narrow::<S, 4, 1>(simd, quads, cases, sums, panel),
+        _ => pair_rows(simd, quads, width, cases, panel),
+    }
+    for across in usize::from(is_fused)..width {
+        for down in (across..width).step_by(most) {
+            match (width - down).min(most) {
+                1 => add_blocks::<S, 1>(simd, panel, width, [across, down], sums),
+                2 => add_blocks::<S, 2>(simd, panel, width, [across, down], sums),
+                3 => add_blocks::<S, 3>(simd, panel, width, [across, down], sums),
+                _ => add_blocks::<S, 4>(simd, panel, width, [across, down], sums),
+            }
+        }
+    }
+    PANEL.set(kept);
+}
+
+#[inline(always)]
+fn pair_rows<S: Simd>(simd: S, quads: &[Quad], width: usize, cases: &[u32], panel: &mut [Paired]) {
+    let row = |case: u32| &quads[case as usize * width..][..width];
     for (pairs, two) in panel.chunks_exact_mut(width).zip(cases.chunks(2)) {
         let firsts = pairs.iter_mut().zip(row(two[0]));
         if let Some(&second) = two.get(1) {
@@ -90,17 +125,6 @@ fn add_in_blocks<S: Simd>(
             }
         }
     }
-    for across in 0..width {
-        for down in (across..width).step_by(most) {
-            match (width - down).min(most) {
-                1 => add_blocks::<S, 1>(simd, panel, width, [across, down], sums),
-                2 => add_blocks::<S, 2>(simd, panel, width, [across, down], sums),
-                3 => add_blocks::<S, 3>(simd, panel, width, [across, down], sums),
-                _ => add_blocks::<S, 4>(simd, panel, width, [across, down], sums),
-            }
-        }
-    }
-    PANEL.set(kept);
 }
 
 /// Adds the products of quad `across` with `N` quads from `down` on.
@@ -173,7 +197,9 @@ mod tests {
 
     #[test]
     fn every_processor_gives_the_exact_sums_of_whole_numbers() {
-        for (width, count) in [(1, 1), (1, 901), (2, 7), (3, 300), (4, 2), (5, 33), (11, 75)] {
+        for (width, count) in
+            [(1, 1), (1, 901), (2, 7), (3, 301), (4, 2), (4, 9), (5, 33), (11, 75)]
+        {
             let value = |case: usize, feature: usize| ((7 * case + feature * feature) % 13) as f64;
             let quad =
                 |at: usize| Quad([0, 1, 2, 3].map(|i| value(at / width, at % width * 4 + i)));
