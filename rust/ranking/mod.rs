@@ -14,7 +14,7 @@ mod tally;
 #[cfg(test)]
 mod tests;
 
-use fearless_simd::{Level, dispatch, f64x8, mask64x8, prelude::*};
+use fearless_simd::{Level, dispatch, f64x8, prelude::*};
 use fearless_simd_macros::simd;
 
 use crate::interrupt::{Interrupt, Interrupted, NEVER};
@@ -126,15 +126,19 @@ impl Ranker {
     }
 }
 
+/// Adding is quicker than testing each score. Only infinities of both signs raise a false alarm.
 #[simd]
 fn has_nan<S: Simd>(simd: S, scores: &[f64]) -> bool {
-    let (whole, rest) = scores.as_chunks::<16>();
-    let mut found = mask64x8::splat(simd, false);
-    for sixteen in whole {
-        let (front, back) = sixteen.split_at(8);
-        found |= f64x8::from_slice(simd, front).is_nan() | f64x8::from_slice(simd, back).is_nan();
+    let (whole, rest) = scores.as_chunks::<32>();
+    let mut sums = [f64x8::splat(simd, 0.0); 4];
+    for run in whole {
+        for (sum, eight) in sums.iter_mut().zip(run.as_chunks().0) {
+            *sum += f64x8::load_array_ref(simd, eight);
+        }
     }
-    found.any_true() || rest.iter().any(|score| score.is_nan())
+    let is_suspect = ((sums[0] + sums[1]) + (sums[2] + sums[3])).is_nan().any_true();
+    let doubtful = if is_suspect { scores } else { rest };
+    doubtful.iter().fold(false, |any, score| any | score.is_nan())
 }
 
 #[simd]
