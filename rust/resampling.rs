@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::classifiers::Classifier;
-use crate::classifiers::model::Model;
+use crate::classifiers::model::{Model, score_together};
 use crate::failure::{Failure, unless_interrupted};
 use crate::interrupt::{Interrupt, Interrupted};
 use crate::metrics::Scored;
@@ -16,6 +16,10 @@ use crate::steps::Step;
 
 /// A batch is cut short once its pools hold this many values.
 pub const BATCH_VALUES: usize = 1 << 25;
+
+/// Single fits to one pool wait to be scored together, up to this many fits and this many scores.
+const TOGETHER: usize = 8;
+const SCORES_TOGETHER: usize = 1 << 16;
 
 /// Indices into the splitters, the trials and the classifier's checkpoints.
 pub type Place = [usize; 3];
@@ -36,6 +40,11 @@ pub struct Sampler<'a> {
 impl<'a> Sampler<'a> {
     pub fn new(design: &'a Design) -> Self {
         Sampler { design, current: None }
+    }
+
+    /// Whether `trial` would get this very pool, which no step has then changed.
+    fn would_give(&self, trial: Trial, pool: &Arc<Pool>) -> bool {
+        self.current.as_ref().is_some_and(|it| it.0 == trial[0] && Arc::ptr_eq(&it.1, pool))
     }
 
     /// Overwrites `split`, and returns the pool that it divides, as the steps have left it.
@@ -77,36 +86,51 @@ pub fn run(
     report: &mut dyn FnMut(Place, Scored),
 ) -> Result<(), Interrupted> {
     let (mut sampler, most) = (Sampler::new(design), classifier.batch());
-    let splits = (0..most).map(|_| Split::default()).collect();
+    let splits = (0..most.max(TOGETHER)).map(|_| Split::default()).collect();
     let mut batch = Batch { splits, fits: Vec::new(), scores: Default::default() };
-    // A batch holds one splitter's trials, whose sizes are alike. Single fits thus meet every
-    // splitter before the next pool is drawn.
+    // Fits that are made together are one splitter's trials, whose sizes are alike. Single fits
+    // meet every splitter before the next pool is drawn, and a batch of them has one pool.
     for (chunk, trials) in trials.chunks(most).enumerate() {
         for (splitter_index, splitter) in splitters.iter().enumerate() {
             for (trial_index, &trial) in (chunk * most..).zip(trials) {
                 interrupt()?;
+                if most == 1 && !batch.has_room_for(trial, &sampler) {
+                    batch.fit(classifier, interrupt, report)?;
+                }
                 let split = &mut batch.splits[batch.fits.len()];
                 if let Some((pool, key)) = sampler.sample(&**splitter, trial, split, interrupt)? {
                     batch.fits.push(([splitter_index, trial_index], pool, key));
                 }
-                if batch.is_too_large() {
+                if most > 1 && batch.is_too_large() {
                     batch.fit(classifier, interrupt, report)?;
                 }
             }
-            batch.fit(classifier, interrupt, report)?;
+            if most > 1 {
+                batch.fit(classifier, interrupt, report)?;
+            }
         }
     }
-    Ok(())
+    batch.fit(classifier, interrupt, report)
 }
 
-/// Fits that wait to be made together.
+/// Fits that wait to be made or scored together.
 struct Batch {
     splits: Vec<Split>,
     fits: Vec<([usize; 2], Arc<Pool>, FitKey)>,
-    scores: [Vec<f64>; 2],
+    scores: [[Vec<f64>; 2]; TOGETHER],
 }
 
 impl Batch {
+    /// Whether a single fit can join those that wait.
+    fn has_room_for(&self, trial: Trial, sampler: &Sampler) -> bool {
+        self.fits.last().is_none_or(|(_, pool, _)| {
+            let scores = (self.fits.len() + 1) * pool.counts().iter().sum::<usize>();
+            self.fits.len() < TOGETHER
+                && scores <= SCORES_TOGETHER
+                && sampler.would_give(trial, pool)
+        })
+    }
+
     /// Only a power of two from four on fills a block of SIMD lanes.
     fn is_too_large(&self) -> bool {
         let values =
@@ -122,15 +146,22 @@ impl Batch {
         report: &mut dyn FnMut(Place, Scored),
     ) -> Result<(), Interrupted> {
         let Batch { splits, fits, scores } = self;
-        let mut score = |index: usize, checkpoint: usize, model: &dyn Model| {
-            let ([splitter, trial], pool, _) = &fits[index];
-            for ((tiles, count), scores) in pool.tiles().iter().zip(pool.counts()).zip(&mut *scores)
-            {
-                model.score(tiles, pool.features(), count, scores, interrupt)?;
+        // Models of one pool, each after the index of its fit and of its checkpoint.
+        let mut score = |models: &mut Vec<(usize, usize, Arc<dyn Model>)>| {
+            let Some(pool) = models.first().map(|it| &fits[it.0].1) else { return Ok(()) };
+            for (class, (tiles, count)) in pool.tiles().iter().zip(pool.counts()).enumerate() {
+                let pairs = models.iter().zip(&mut *scores);
+                let mut pairs =
+                    Vec::from_iter(pairs.map(|(it, scores)| (&*it.2, &mut scores[class])));
+                score_together(&mut pairs, tiles, pool.features(), count, interrupt)?;
             }
-            report([*splitter, *trial, checkpoint], Scored { split: &splits[index], scores });
+            for ((index, checkpoint, _), scores) in models.drain(..).zip(&mut *scores) {
+                let [splitter, trial] = fits[index].0;
+                report([splitter, trial, checkpoint], Scored { split: &splits[index], scores });
+            }
             Ok(())
         };
+        let (most, mut waiting) = (classifier.batch(), Vec::with_capacity(TOGETHER));
         // A selector may keep a different number of features in each split.
         let features = |&index: &usize| fits[index].1.features();
         let mut order = Vec::from_iter(0..fits.len());
@@ -138,10 +169,17 @@ impl Batch {
         for alike in order.chunk_by(|a, b| features(a) == features(b)) {
             let set = |&at: &usize| splits[at].training_set(&fits[at].1, Some(fits[at].2));
             let sets: Vec<TrainingSet> = alike.iter().map(set).collect();
-            let mut receive =
-                |at: usize, checkpoint, model: &dyn Model| score(alike[at], checkpoint, model);
-            classifier.fit_batch(&sets, interrupt, &mut receive)?;
+            for (indices, sets) in alike.chunks(most).zip(sets.chunks(most)) {
+                interrupt()?;
+                let mut receive = |at: usize, checkpoint, model: Arc<dyn Model>| {
+                    let can_wait = most == 1 && model.is_light() && waiting.len() + 1 < TOGETHER;
+                    waiting.push((indices[at], checkpoint, model));
+                    if can_wait { Ok(()) } else { score(&mut waiting) }
+                };
+                classifier.fit_batch(sets, interrupt, &mut receive)?;
+            }
         }
+        score(&mut waiting)?;
         fits.clear();
         Ok(())
     }

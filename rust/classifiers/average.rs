@@ -1,5 +1,7 @@
 //! A weighted sum of several classifiers' scores.
 
+use std::sync::Arc;
+
 use serde::Deserialize;
 
 use super::model::Model;
@@ -17,7 +19,7 @@ pub struct Average {
     shows_members: bool,
 }
 
-struct Sum(Vec<(f64, Box<dyn Model>)>);
+struct Sum(Vec<(f64, Arc<dyn Model>)>);
 
 impl Average {
     pub fn from_spec(spec: &Spec) -> Result<Self, SpecError> {
@@ -60,13 +62,13 @@ impl Classifier for Average {
             for (place, (weight, member)) in self.members.iter().enumerate() {
                 if let Ok(fitted) = unless_interrupted(member.fit(training, interrupt))? {
                     if self.shows_members {
-                        receive(index, place, &*fitted.model)?;
+                        receive(index, place, fitted.model.clone())?;
                     }
                     sum.0.push((*weight, fitted.model));
                 }
             }
             if sum.0.len() == self.members.len() {
-                receive(index, self.checkpoints() - 1, &sum)?;
+                receive(index, self.checkpoints() - 1, Arc::new(sum))?;
             }
         }
         Ok(())

@@ -16,6 +16,8 @@ mod ridge;
 mod standardise;
 mod triangle;
 
+use std::sync::Arc;
+
 use crate::failure::{Failure, unless_interrupted};
 use crate::interrupt::{Interrupt, Interrupted};
 use crate::sampling::training::TrainingSet;
@@ -46,7 +48,7 @@ pub fn model_from_arrays(kind: &str, arrays: Arrays) -> Result<Box<dyn Model>, S
 }
 
 /// Takes a model, after the index of its training set and of its checkpoint.
-pub type Receiver<'a> = &'a mut dyn FnMut(usize, usize, &dyn Model) -> Result<(), Interrupted>;
+pub type Receiver<'a> = &'a mut dyn FnMut(usize, usize, Arc<dyn Model>) -> Result<(), Interrupted>;
 
 /// Most classifiers need only `fit`. The rest is for those that gain by fitting many sets at once.
 pub trait Classifier: Send + Sync {
@@ -73,7 +75,7 @@ pub trait Classifier: Send + Sync {
     ) -> Result<(), Interrupted> {
         for (index, &training) in batch.iter().enumerate() {
             if let Ok(fitted) = unless_interrupted(self.fit(training, interrupt))? {
-                receive(index, 0, &*fitted.model)?;
+                receive(index, 0, fitted.model)?;
             }
         }
         Ok(())
@@ -81,14 +83,14 @@ pub trait Classifier: Send + Sync {
 }
 
 pub struct Fitted {
-    pub model: Box<dyn Model>,
+    pub model: Arc<dyn Model>,
     /// What a direct fit returns besides the model's own arrays, or in their place.
     pub details: Arrays,
 }
 
 impl Fitted {
     pub fn new(model: impl Model + 'static) -> Self {
-        Fitted { model: Box::new(model), details: Arrays::default() }
+        Fitted { model: Arc::new(model), details: Arrays::default() }
     }
 }
 

@@ -11,7 +11,7 @@ use crate::spec::Arrays;
 /// Multiply-adds between two polls for an interrupt.
 const WORK_PER_POLL: usize = 1 << 24;
 
-/// The strips that `predict` prepares at once.
+/// The strips that `predict` prepares at once, and that several models score in turn.
 const STRIPS_IN_CACHE: usize = 96;
 
 /// A fitted classifier. It scores cases from which their pool's centre has been subtracted.
@@ -21,6 +21,11 @@ pub trait Model: Send + Sync {
 
     /// Writes a row of `scores` for each tile. Higher means positive.
     fn score_tiles(&self, tiles: &[Strip], scores: &mut [[f64; TILE]]);
+
+    /// Whether it is small, and does so little with a case that fetching the case costs as much.
+    fn is_light(&self) -> bool {
+        false
+    }
 
     /// Whether a value that is not finite is sure to leave the score so.
     fn passes_on_nan(&self) -> bool {
@@ -50,17 +55,7 @@ impl dyn Model + '_ {
         scores: &mut Vec<f64>,
         interrupt: Interrupt,
     ) -> Result<(), Interrupted> {
-        scores.resize(count.next_multiple_of(TILE), 0.0);
-        let run = WORK_PER_POLL / (self.work_per_case().max(1) * TILE) + 1;
-        let runs = tiles.chunks(run * features).zip(scores.as_chunks_mut().0.chunks_mut(run));
-        for (index, (tiles, scores)) in runs.enumerate() {
-            if index > 0 {
-                interrupt()?;
-            }
-            self.score_tiles(&tiles[..scores.len() * features], scores);
-        }
-        scores.truncate(count);
-        Ok(())
+        score_together(&mut [(self, scores)], tiles, features, count, interrupt)
     }
 
     /// The scores of cases, which are centred a few tiles at a time. `None` if a value is not finite.
@@ -88,6 +83,32 @@ impl dyn Model + '_ {
         }
         Ok(Some(all))
     }
+}
+
+/// Replaces each model's scores with those of the `count` cases in `tiles`, which are fetched once.
+pub fn score_together(
+    models: &mut [(&dyn Model, &mut Vec<f64>)],
+    tiles: &[Strip],
+    features: usize,
+    count: usize,
+    interrupt: Interrupt,
+) -> Result<(), Interrupted> {
+    let work: usize = models.iter().map(|(model, _)| model.work_per_case()).sum();
+    let (per_poll, total) = (WORK_PER_POLL / (work.max(1) * TILE) + 1, count.div_ceil(TILE));
+    let run = if models.len() > 1 { (STRIPS_IN_CACHE / features).max(1) } else { per_poll };
+    models.iter_mut().for_each(|(_, scores)| scores.resize(total * TILE, 0.0));
+    for first in (0..total).step_by(run) {
+        if first > 0 && first % per_poll < run {
+            interrupt()?;
+        }
+        let end = total.min(first + run);
+        for (model, scores) in &mut *models {
+            let scores = &mut scores.as_chunks_mut().0[first..end];
+            model.score_tiles(&tiles[first * features..end * features], scores);
+        }
+    }
+    models.iter_mut().for_each(|(_, scores)| scores.truncate(count));
+    Ok(())
 }
 
 impl<T: Copy + Into<f64>> Cases<'_, T> {

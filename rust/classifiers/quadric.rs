@@ -9,6 +9,7 @@ use crate::spec::Arrays;
 
 /// The vectors of cases that a quadratic model scores at once.
 const VECTORS: usize = 4;
+const LIGHT_TERMS_PER_FEATURE: usize = 8;
 
 /// bias + Σᵢ xᵢ (linearᵢ + Σ_{j ≤ i} quadraticᵢⱼ xⱼ).
 pub struct Quadric {
@@ -32,6 +33,10 @@ impl Model for Quadric {
 
     fn score_tiles(&self, tiles: &[Strip], scores: &mut [[f64; TILE]]) {
         dispatch!(Level::new(), simd => score_quadric(simd, self, tiles, scores));
+    }
+
+    fn is_light(&self) -> bool {
+        self.quadratic.len() <= LIGHT_TERMS_PER_FEATURE * self.linear.len()
     }
 
     fn passes_on_nan(&self) -> bool {

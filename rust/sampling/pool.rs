@@ -15,6 +15,7 @@ pub struct Pool {
     features: usize,
     /// For each class, case after case. NaN is a missing value.
     values: [Vec<f64>; 2],
+    counts: [usize; 2],
     has_missing: bool,
     /// The patient of each case, if cases are grouped.
     groups: Option<[Vec<u32>; 2]>,
@@ -27,7 +28,8 @@ impl Pool {
         let any_nan = |class: &Vec<f64>| class.iter().fold(false, |any, x| any | x.is_nan());
         let has_missing = values.iter().any(any_nan);
         let (strata, layout) = Default::default();
-        Pool { features, values, has_missing, groups: None, strata, layout }
+        let counts = values.each_ref().map(|class| class.len() / features);
+        Pool { features, values, counts, has_missing, groups: None, strata, layout }
     }
 
     /// Sorts a row-major table into classes. Each class keeps the order of its rows.
@@ -62,7 +64,7 @@ impl Pool {
     }
 
     pub fn counts(&self) -> [usize; 2] {
-        [0, 1].map(|class| self.values[class].len() / self.features)
+        self.counts
     }
 
     pub fn has_missing(&self) -> bool {

@@ -78,6 +78,17 @@ def test_results_do_not_depend_on_workers(wisconsin):
     assert runs[0].equals(runs[1]) and runs[0].equals(runs[2])
 
 
+@pytest.mark.parametrize(("model", "k"), [(ap.QDA(), 7), (ap.Ridge(), 130)], ids=repr)
+def test_a_model_scores_as_it_would_alone(model, k):
+    def aucs(sizes):
+        options = {"experiments": 2, "partitions": 1, "pool": 333, "n_jobs": 1}
+        result = ap.sweep(ap.populations.equal_covariance(k), model, sizes, **options)
+        return result.table()[["resub_auc", "holdout_auc"]].to_numpy()
+
+    sizes = range(5, 60, 5)  # QDA fails at the first
+    np.testing.assert_array_equal(aucs(sizes), np.vstack([aucs(size) for size in sizes]))
+
+
 @pytest.mark.parametrize("model", [ap.QDA(), ap.MLP(2, 15), ExtraTreesClassifier(3)], ids=repr)
 def test_adding_work_changes_no_other_result(model):
     population = ap.populations.xor()

@@ -9,6 +9,8 @@ mod grow;
 mod sieve;
 mod trees;
 
+use std::sync::Arc;
+
 use fearless_simd::{Level, dispatch};
 use serde::Deserialize;
 
@@ -61,6 +63,6 @@ impl Classifier for Forest {
         let details = Arrays::default()
             .with("importances", grower.importances)
             .with_indices("min_leaf", &[min_leaf]);
-        Ok(Fitted { model: Box::new(trees), details })
+        Ok(Fitted { model: Arc::new(trees), details })
     }
 }

@@ -12,6 +12,7 @@ mod span;
 mod vector;
 
 use std::iter::successors;
+use std::sync::Arc;
 
 use serde::Deserialize;
 
@@ -94,7 +95,7 @@ impl Classifier for Lasso {
         let details = (Arrays::default().with("penalty", [penalty]))
             .with("penalties", penalties)
             .with("deviances", deviances);
-        Ok(Fitted { model: Box::new(Quadric { bias, linear, quadratic: Vec::new() }), details })
+        Ok(Fitted { model: Arc::new(Quadric { bias, linear, quadratic: Vec::new() }), details })
     }
 }
 

@@ -10,6 +10,8 @@ mod order;
 mod tests;
 mod wide;
 
+use std::sync::Arc;
+
 use fearless_simd::Level;
 use rand::RngExt;
 use serde::Deserialize;
@@ -63,7 +65,7 @@ impl Classifier for Mlp {
         let (set, seed) = ([NetworkCases::new(self, training)], training.shared_seed(self.seed));
         let mut history = self.train(Level::new(), &set, seed, interrupt)?.swap_remove(0);
         let ([set], last) = (set, history.pop().ok_or(Failure::Diverged)?);
-        let model = Box::new(set.network(last.clone()).ok_or(Failure::Diverged)?);
+        let model = Arc::new(set.network(last.clone()).ok_or(Failure::Diverged)?);
         let details = (Network(last.layers).arrays())
             .with("mean", set.standardiser.mean)
             .with("gain", set.standardiser.gain)
@@ -94,7 +96,7 @@ impl Classifier for Mlp {
             for (checkpoint, snapshot) in history.into_iter().enumerate() {
                 interrupt()?;
                 if let Some(network) = set.network(snapshot) {
-                    receive(index, checkpoint, &network)?;
+                    receive(index, checkpoint, Arc::new(network))?;
                 }
             }
         }
