@@ -2,12 +2,16 @@
 
 import numpy as np
 import pytest
+from scipy.integrate import quad
+from scipy.linalg import toeplitz
 from scipy.special import ndtr
+from scipy.stats import halfnorm, norm
 
 import aucplan as ap
+from aucplan.planning.forecast import Level
 from aucplan.planning.forecast import evidence as evidence_module
 from aucplan.planning.forecast.evidence import evidence
-from aucplan.planning.forecast.population import SCEPTICAL, Effects, Populations
+from aucplan.planning.forecast.population import Effects, Populations
 from aucplan.planning.forecast.rules import _separation
 
 QUICK = {"n_jobs": 1, "splits": 32, "halvings": 12, "half_splits": 3}
@@ -17,6 +21,10 @@ def shifted(seed, n, features, informative, by):
     X, y = np.random.default_rng(seed).normal(size=(2 * n, features)), np.arange(2 * n) >= n
     X[y, :informative] += by
     return ap.Dataset(X, y)
+
+
+def squared_distance(effects):
+    return np.median(sum(it.worth * (it.small + it.sparse * it.large**2) for it in effects))
 
 
 @pytest.fixture(scope="module")
@@ -33,7 +41,7 @@ def test_statistics_are_standard_normal_on_correlated_skewed_noise():
         squares.append([np.mean(it.z**2) for it in found])
     components, *others = np.mean(squares, axis=0)
     assert components == pytest.approx(1, abs=0.3)
-    assert others == pytest.approx([1, 1], abs=0.08)
+    assert others == pytest.approx([1, 1, 1], abs=0.08)
 
 
 def test_second_order_terms_are_partial_correlations():
@@ -45,32 +53,67 @@ def test_second_order_terms_are_partial_correlations():
         given = np.column_stack([np.ones(80), scores[:, i], scores[:, j]])
         both = np.column_stack([data.y, scores[:, i] * scores[:, j]])
         expected.append(np.corrcoef((both - given @ np.linalg.pinv(given) @ both).T)[0, 1])
-    assert np.tanh(evidence(data)[2].z / np.sqrt(76)) == pytest.approx(expected)
+    assert np.tanh(evidence(data).products.z / np.sqrt(76)) == pytest.approx(expected)
+
+
+def test_a_contrast_is_a_residual_on_correlated_neighbours_alone():
+    data = shifted(4, 100, 5, 1, 0.6)
+    X = data.X.copy()
+    X[:, 1:3] += X[:, :1]
+    scores = ap.NormalScores().fit_transform(X)
+    given = np.column_stack([np.ones(200), scores[:, 1:3]])
+    left = scores[:, 0] - given @ np.linalg.lstsq(given, scores[:, 0])[0]
+    expected = [np.corrcoef(it, data.y)[0, 1] for it in (left, scores[:, 4])]
+    found = evidence(ap.Dataset(X, data.y)).contrasts.z[[0, 4]]
+    assert np.tanh(found / np.sqrt(197)) == pytest.approx(expected)
+
+
+def test_neighbours_that_cancel_noise_add_to_the_distance():
+    random, y, found = np.random.default_rng(0), np.arange(200) >= 100, []
+    covariance, shift = toeplitz(0.7 ** np.arange(300)), 0.5 * (np.arange(300) % 50 == 25)
+    for seed in range(6):
+        X = random.normal(size=(200, 300)) @ np.linalg.cholesky(covariance).T + np.outer(y, shift)
+        found.append(squared_distance(Populations(ap.Dataset(X, y), seed).posterior.linear))
+    true = shift @ np.linalg.solve(covariance, shift)  # thrice what the six would give alone
+    assert np.mean(found) == pytest.approx(true, rel=0.25)
+
+
+def test_a_bayes_factor_of_the_level_matches_quadrature():
+    level = Level(0.3, 0.17, 12, np.ones(1), np.ones(1), 0, 120, (60, 60))
+    ratio = quad(lambda z: halfnorm.pdf(z, scale=0.5) * norm.pdf(0.3, z, 0.17), 0, 5)[0]
+    assert np.exp(level.log_bayes_factor) == pytest.approx(ratio / norm.pdf(0.3, 0, 0.17))
+
+
+def test_noise_is_forecast_to_stay_near_chance_and_never_below():
+    studies = [ap.pilot(shifted(it, 40, 200, 0, 0), ap.Ridge(), **QUICK) for it in range(20)]
+    now, later = np.transpose([(it.auc().value, it.forecast(640).value) for it in studies])
+    assert now.min() < 0.45 and later.min() >= 0.5
+    assert np.median(later) < 0.52
+    assert studies[now.argmin()].gain(640).value < 0.01
 
 
 def test_copies_of_a_patient_add_no_evidence():
     data = shifted(2, 30, 20, 5, 0.5)
     copied = ap.Dataset(data.X.repeat(3, axis=0), data.y.repeat(3), groups=np.arange(60).repeat(3))
-    single, threefold = evidence(data)[1], evidence(copied)[1]
+    single, threefold = evidence(data).features, evidence(copied).features
     assert threefold.z == pytest.approx(single.z, abs=0.2)
     assert threefold.noise == single.noise
 
 
 def test_part_of_a_huge_table_shows_the_same_distance(monkeypatch):
     monkeypatch.setattr(evidence_module, "_MOST_VALUES", 40_000)
-    features = Populations(shifted(3, 3000, 20, 4, 1.0), 0).effects[0][-1]
-    assert features.noise == pytest.approx(2 / 3000)
-    mean_square = (1 - features.sparse) * features.small + features.sparse * features.large
-    assert np.median(features.worth * mean_square[SCEPTICAL]) == pytest.approx(4, rel=0.2)
+    linear = Populations(shifted(3, 3000, 20, 4, 1.0), 0).posterior.linear
+    assert linear[-1].noise == pytest.approx(2 / 3000)
+    assert squared_distance(linear) == pytest.approx(4, rel=0.2)
 
 
 @pytest.mark.parametrize("threshold", [0, 2])
 def test_a_rule_separates_as_its_simulation_does(threshold):
     random, count, noise = np.random.default_rng(0), 400_000, 0.02
-    true = random.normal(size=count) * np.where(random.random(count) < 0.05, 0.4, 0.03)
+    true = random.normal(0, 0.03, count) + random.choice([0, 0.4, -0.4], count, p=[0.9, 0.05, 0.05])
     seen = true + np.sqrt(noise) * random.normal(size=count)
     weights = np.sign(seen) * np.maximum(np.abs(seen) - threshold * np.sqrt(noise), 0)
-    effects = Effects(count, noise, *np.reshape([0.05, 0.03**2, 0.4**2], (3, 1, 1)))
+    effects = Effects(count, noise, *np.reshape([0.1, 0.03**2, 0.4], (3, 1)))
     simulated = (weights @ true) ** 2 / (weights @ weights)
     assert _separation(effects, noise, (threshold,)).item() == pytest.approx(simulated, rel=0.04)
 

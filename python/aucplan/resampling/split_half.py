@@ -59,14 +59,19 @@ def probit_rate(auc: float, counts: Size) -> float:
     return math.sqrt(2 * math.pi) * math.exp(probit(auc, counts) ** 2 / 2)
 
 
+def marker_error(auc: float, counts: Size) -> float:
+    """The standard error of the probit of a fixed marker's AUC."""
+    level = float(ndtr(probit(max(auc, 0.5), counts)))
+    return math.sqrt(binormal_variance(level, *counts, spread=1)) * probit_rate(level, counts)
+
+
 def probit_error(splits: Floats, halves: Floats, counts: Size) -> float:
     """The standard error of the probit of the mean of `splits`, a table's hold-out AUCs.
 
     It is at least that of a fixed marker measured on the same cases.
     """
     auc, half_auc = (float(mean_of_present(aucs.ravel(), 0)) for aucs in (splits, halves))
-    level = float(ndtr(probit(max(auc, 0.5), counts)))
-    fixed = binormal_variance(level, *counts, spread=1) * probit_rate(level, counts) ** 2
+    fixed = marker_error(auc, counts) ** 2
     sampling = np.fmax(sampling_variance(halves) * probit_rate(half_auc, counts) ** 2, fixed)
     noise = np.nan_to_num(standard_error(splits.ravel())) * probit_rate(auc, counts)
     return math.sqrt(sampling + noise**2)

@@ -1,6 +1,6 @@
 """The AUC at other training sizes: the pilot's own level, and the gain of populations like it.
 
-`evidence` reduces the table to three sets of z statistics, `population` draws effects that would
+`evidence` reduces the table to sets of z statistics, `population` draws effects that would
 give them, `rules` says how much of those a classifier learns from N cases, `paths` joins that to
 the measured AUC, and `forecaster` reads off the best guess and its limits.
 """
@@ -17,7 +17,7 @@ METHOD = (
     "by simulation but not peer reviewed. It draws Gaussian populations, with sparse and diffuse "
     "effects, from their posterior given the pilot's principal components, single features and "
     "second-order terms, and adds to the held-out AUC what each classifier would gain on them, on "
-    "the probit scale. The best guess and the lower limit allow that each kind of effect may be "
-    "absent; the upper limit assumes that the features hold signal which the pilot is too "
-    "small to show. The 95% intervals are for the mean over training sets of that size."
+    "the probit scale. The best guess and the lower limit allow that there may be no signal at "
+    "all; the upper limit assumes that there is some, even if the pilot is too small to show it. "
+    "The 95% intervals are for the mean over training sets of that size."
 )

@@ -1,7 +1,7 @@
-"""What a table shows of a difference between its classes, as three sets of z statistics.
+"""What a table shows of a difference between its classes, as sets of z statistics.
 
-They test its principal components, its features given those, and second-order terms. Each is a
-correlation of the label with a column that was made without it, so it is standard normal on noise.
+Each is a correlation of the label with a column that was made without it, so it is standard normal
+on noise. Correlated features are made nearly independent in two ways, as neither suits all tables.
 """
 
 from typing import NamedTuple
@@ -17,6 +17,9 @@ from ...data.dataset import Dataset
 _MOST_VALUES, _FEWEST_CASES = 10_000_000, 1000
 # Among more features than this, there are too many pairs for a classifier to search.
 _MOST_PAIRED = 100
+# Each neighbour costs a degree of freedom; three hold both sides of a chain, and one to spare.
+_NEIGHBOURS = 3
+_WINDOW = 2500  # columns among which they are sought, so that the time grows as the table does
 _ROUNDING = 1e-9
 
 
@@ -27,22 +30,31 @@ class Statistics(NamedTuple):
     used: float  # the share of the pilot that they come from
 
 
-def evidence(data: Dataset) -> tuple[Statistics, Statistics, Statistics]:
-    """Of the components, of the features, and of their squares and products."""
+class Evidence(NamedTuple):
+    components: Statistics
+    features: Statistics  # given the components
+    contrasts: Statistics  # in place of both: each feature, less what its neighbours predict
+    products: Statistics  # and squares
+
+
+def evidence(data: Dataset) -> Evidence:
     scores, y, used = _patient_scores(data)
     n, p = scores.shape
     label, noise = _unit(y.astype(float)), 1 / y.sum() + 1 / (~y).sum()
     if p == 0:
-        return (Statistics(np.empty(0), 0, noise, used),) * 3
+        return Evidence(*[Statistics(np.empty(0), 0, noise, used)] * 4)
     # Counted within the classes, or a strong signal would pass for one more component.
     k = _component_count(_without(scores, label[:, np.newaxis]))
     components = _leading_components(scores, k)
     rest = _without(scores, components)
     partial = _without(label, components) @ rest
     worth = min(_worth(rest, n - k - 1), p - k)
-    return (
+    windows = np.array_split(scores, -(-p // _WINDOW), axis=1)
+    contrasts = np.hstack([_without_neighbours(it) for it in windows])
+    return Evidence(
         Statistics(_fisher(label @ components, n), k, noise, used),
         Statistics(_fisher(partial, n - k), worth, noise * n / (n - k), used),
+        Statistics(_fisher(label @ contrasts, n), _worth(contrasts, n - 1), noise, used),
         Statistics(*_second_order(scores, label), noise, used),
     )
 
@@ -81,6 +93,25 @@ def _leading_components(scores: Floats, k: int) -> Floats:
     return vectors if len(vectors) == len(scores) else _unit(scores @ vectors)
 
 
+def _without_neighbours(scores: Floats) -> Floats:
+    """Each column's residual on the few that correlate with it most, and beyond chance."""
+    n, p = scores.shape
+    correlations, rows = scores.T @ scores, np.arange(p)
+    sizes, near = np.abs(correlations), [rows]
+    for _ in range(_NEIGHBOURS):
+        sizes[rows, near[-1]] = -1
+        near.append(sizes.argmax(axis=1))
+    own, others = rows[:, np.newaxis], np.column_stack(near[1:])
+    # The largest of m standard normals seldom passes sqrt(2 ln m). Here m is ten times the columns.
+    with_own = correlations[own, others]
+    is_real = (np.abs(_fisher(with_own, n)) > np.sqrt(2 * np.log(10 * p))) & (others != own)
+    among = correlations[others[..., np.newaxis], others[:, np.newaxis]]
+    among *= is_real[..., np.newaxis] & is_real[:, np.newaxis]
+    weights = np.einsum("jkl,jl->jk", np.linalg.pinv(among, _ROUNDING, hermitian=True), with_own)
+    left = _unit(scores - np.einsum("ijk,jk->ij", scores[:, others], weights))
+    return left[:, left.any(axis=0)]
+
+
 def _second_order(scores: Floats, label: Floats) -> tuple[Floats, float]:
     """Each product's partial correlation with the label, given its two features."""
     n, p = scores.shape
@@ -112,7 +143,7 @@ def _second_order(scores: Floats, label: Floats) -> tuple[Floats, float]:
 def _worth(columns: Floats, freedom: int) -> float:
     """p^2 over the sum of the squared correlations, less what chance adds to that sum."""
     p = columns.shape[1]
-    return p**2 / max(float((_gram(columns) ** 2).sum()) - p * (p - 1) / freedom, p)
+    return p**2 / max(float((_gram(columns) ** 2).sum()) - p * (p - 1) / freedom, p, 1)
 
 
 def _fisher(correlations: Floats, n: int) -> Floats:

@@ -13,7 +13,7 @@ from ...classifiers.engine import Floats
 from ...resampling.split_half import auc_limits
 from ...scores.intervals import Estimate
 from .paths import Paths
-from .population import PLACES, SCEPTICAL
+from .population import PLACES
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,19 +40,21 @@ class Forecaster:
                 lead = np.maximum(_summary(rival, n_pilot, level, assurance) - now, 0)
                 found = np.maximum(found, _summary(rival, n_cases, level, assurance) - lead)
         low, value, high = found.tolist()
+        if n_cases > n_pilot:
+            value, high = max(value, 0), max(high, 0)
         limits = auc_limits(low, high, self.chosen.level.patients, level)
         return Estimate(float(ndtr(value)), *limits, level)
 
     def gain(self, n_cases: float, level: float) -> Estimate:
         """From the pilot's size. It is at least the chosen one's, and at most the best rival's."""
         n_pilot = self.chosen.level.n_cases
-        now = self.at(n_pilot, level).value
-        value = self.at(n_cases, level).value - now
+        now, then = (self.at(size, level).value for size in (n_pilot, n_cases))
+        # A forecast that moves towards 0.5 sheds the pilot's luck, which is no gain or loss.
+        value = max(then - max(now, 0.5), 0) if n_cases > n_pilot else then - now
         ends = []
         for paths in [self.chosen, *(self._rivals if n_cases > n_pilot else [])]:
-            before = ndtr(paths.at(n_pilot))
-            behind = max(now - float(np.median(before[SCEPTICAL])), 0)
-            ends.append(_quantiles(ndtr(paths.at(n_cases)) - before, level) - behind)
+            behind = max(now - Forecaster(paths).at(n_pilot, level).value, 0)
+            ends.append(_quantiles(paths.gains(n_cases), level) - behind)
         low, high = float(ends[0][0]), float(np.max(ends))
         return Estimate(value, min(low, value), max(high, value), level)
 
@@ -74,7 +76,7 @@ def _summary(paths: Paths, n_cases: float, level: float, assurance: float | None
 
 
 def _quantiles(draws: Floats, level: float) -> Floats:
-    """The sceptical prior's lower limit and median, and the higher of the two upper limits."""
+    """The sceptical row's lower limit and median, and the higher of the two upper limits."""
     places = [(1 - level) / 2, 0.5, (1 + level) / 2]
     sceptical, hopeful = (np.interp(places, PLACES, row) for row in np.sort(draws))
     return np.append(sceptical[:2], max(sceptical[2], hopeful[2]))

@@ -1,6 +1,7 @@
 """One classifier's possible learning curves, on the probit scale.
 
 Each starts from an AUC that the pilot's measurement allows, and rises as a drawn population's does.
+There are two rows of them. `SCEPTICAL` allows that there may be no signal, and `HOPEFUL` does not.
 """
 
 from __future__ import annotations
@@ -10,15 +11,23 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
-from scipy.special import ndtri, stdtrit
+from scipy.special import expit, log_ndtr, ndtr, ndtri, stdtrit
 
 from ...classifiers.engine import Floats
 from ...curves.curve import HOLDOUT, RESUB, Curve
 from ...resampling.sources import Size, Source
-from ...resampling.split_half import freedom, probit, probit_error
-from .population import HOPEFUL, PLACES, SCEPTICAL, Populations
+from ...resampling.split_half import freedom, marker_error, probit, probit_error
+from .population import PLACES, Populations
 from .rules import Rule, probits
 
+SCEPTICAL, HOPEFUL = 0, 1
+
+# The prior chance that the features hold no signal at all. It is the least that keeps the mean
+# forecast on noise within 0.03 of one half. More would lower the forecast of a faint signal.
+_NO_SIGNAL = 1 / 3
+# The chance that a signal has a form which the populations lack, so that only the hold-out AUC can
+# show it. Its probit is then half-normal, with a scale at which the AUC is 0.69.
+_OTHER_FORM, _OTHER_SCALE = 1 / 4, 0.5
 # The populations are only a model of the table. This is the error of the logarithm of a gain.
 _MODEL_ERROR = 0.3
 _NODES_PER_DOUBLING, _LAST_NODE = 2, 40  # a million times the pilot stands for endless cases
@@ -57,6 +66,21 @@ class Level:
         z = np.interp(math.log(times), np.log(self.sizes), self.holdout)
         return float(z * math.sqrt(min(times / self.sizes[0], 1)) - self.holdout[-1])
 
+    @property
+    def upper_error(self) -> float:
+        """Unlucky cases mislead the training as well as the test, which the halves can miss. That
+        doubles the variance for a classifier whose resubstitution AUC is all overfitting.
+        """
+        overfitted = self.overfit / (max(self.z, 0) + self.overfit) if self.overfit else 0
+        return max(self.error, marker_error(ndtr(self.z), self.patients) * (1 + overfitted) ** 0.5)
+
+    @property
+    def log_bayes_factor(self) -> float:
+        """Of a signal against none, from the hold-out AUC alone."""
+        share = _OTHER_SCALE / math.hypot(_OTHER_SCALE, self.error)
+        t = share * self.z / self.error
+        return math.log(2 * share * self.error / _OTHER_SCALE) + t**2 / 2 + log_ndtr(t)
+
 
 @dataclass(frozen=True, eq=False)
 class Paths:
@@ -66,18 +90,32 @@ class Paths:
     _nodes: dict[int, Floats] = field(default_factory=dict, init=False)
 
     def at(self, n_cases: float, assurance: float | None = None) -> Floats:
-        """By prior and draw: the mean over training sets, or what the share `assurance` reach."""
+        """By row and draw: the mean over training sets, or what the share `assurance` reach."""
         times = n_cases / self.level.n_cases
-        z = self._start + self._model_errors * self._rise(times)
+        z = self._start + self._gains(times)
+        if times > 1:  # the part of the measured AUC that was luck fades
+            z -= (self._start - self._true_start) * (1 - 1 / times)
         if assurance is None:
             return z
         # A linear rule's separation is D cos(a), with a the angle of its weights to the best ones.
         # By the delta method its variance is (1/n0 + 1/n1) L (1 - L) (1 - L/2), where L = cos^2(a).
         # Having to estimate the covariance too multiplies that by about 1 + z^2 / 2.
-        limit = self._start + self._model_errors * self._node(_LAST_NODE)
+        limit = self._true_start + self._gains(math.inf)
         learnt = np.divide(z, limit, np.zeros_like(z), where=(z > 0) & (limit > 0)).clip(0, 1) ** 2
         noise = sum(1 / count for count in self.level.patients) / times * (1 + z**2 / 2)
         return z - ndtri(assurance) * np.sqrt(noise / 2 * learnt * (1 - learnt) * (1 - learnt / 2))
+
+    def gains(self, n_cases: float) -> Floats:
+        """In AUC, from the pilot's size. Levels and populations are not paired here, or the
+        largest gains would always meet the least room for them.
+        """
+        then, now = (self._gains(times) for times in (n_cases / self.level.n_cases, 1))
+        start = self._true_start[:, self._shuffled(3).argsort()]
+        return ndtr(start + then) - ndtr(start + now)
+
+    def _gains(self, times: float) -> Floats:
+        rise = self._model_errors * self._rise(times)
+        return np.where(self._is_noise & (times > self.level.sizes[-1]), 0, rise)
 
     def _rise(self, times: float) -> Floats | float:
         trained = self.level.sizes[-1]
@@ -92,7 +130,7 @@ class Paths:
         if node not in self._nodes:
             times = 2 ** (node / _NODES_PER_DOUBLING)
             ideal = np.choose(self._rule, self._probits(times))
-            rise = ideal - self._ideal + self._shortfall * (1 - 1 / times)
+            rise = ideal - self._ideal + self._shortfall * (1 - self.level.sizes[-1] / times)
             rise[HOPEFUL] = np.maximum(rise[HOPEFUL], self._unexplained_slope * math.log(times))
             self._nodes[node] = rise
         return self._nodes[node]
@@ -116,13 +154,30 @@ class Paths:
     @cached_property
     def _start(self) -> Floats:
         """Both rest on the same cases, so a stronger population goes with a higher AUC."""
-        ranks = self._ideal.argsort(kind="stable").argsort()
-        return self.level.z + self.level.error * stdtrit(self.level.freedom, PLACES)[ranks]
+        level, t = self.level, stdtrit(self.level.freedom, PLACES)
+        ranks = np.where(self._is_noise, -1, self._ideal).argsort(kind="stable").argsort()
+        return level.z + (t * np.where(t > 0, level.upper_error, level.error))[ranks]
+
+    @cached_property
+    def _true_start(self) -> Floats:
+        """No classifier is worse than chance on average, nor better where there is no signal."""
+        return np.where(self._is_noise, 0, np.maximum(self._start, 0))
+
+    @cached_property
+    def _is_noise(self) -> np.ndarray:
+        log_factor = np.logaddexp(
+            math.log(1 - _OTHER_FORM) + self.populations.posterior.log_bayes_factor,
+            math.log(_OTHER_FORM) + self.level.log_bayes_factor,
+        )
+        chance = expit(math.log(_NO_SIGNAL / (1 - _NO_SIGNAL)) - log_factor)
+        return self._shuffled(2) < np.array([[chance], [0]])
+
+    def _shuffled(self, stream: int) -> Floats:
+        return np.random.default_rng([self.populations.seed, stream]).permutation(PLACES)
 
     @cached_property
     def _model_errors(self) -> Floats:
-        shuffled = np.random.default_rng(self.populations.seed + 1).permutation(PLACES)
-        return np.exp(_MODEL_ERROR * ndtri(shuffled))
+        return np.exp(_MODEL_ERROR * ndtri(self._shuffled(1)))
 
     @cached_property
     def _shortfall(self) -> Floats:
@@ -137,6 +192,6 @@ class Paths:
         upper limit then follows its own curve, by log N.
         """
         level = self.level
-        if np.quantile(self._start, 0.025) <= np.median(self._ideal[SCEPTICAL]):
+        if np.quantile(self._start, 0.025) <= np.median(self._ideal):
             return 0.0
         return -level.change(level.sizes[-1] / 2) / math.log(2)

@@ -12,7 +12,7 @@ from scipy.special import ndtr
 
 from ...classifiers.engine import Floats
 from ...resampling.procedures import Procedure
-from .population import DRAWS, Effects, Populations
+from .population import DRAWS, Effects, Populations, mixture
 
 _THRESHOLDS = (1, 1.5, 2, 2.5, 3, 4)  # in standard errors; a rule that selects takes the best
 
@@ -42,20 +42,21 @@ def rules_of(procedure: Procedure) -> list[Rule]:
 
 def probits(populations: Populations, rule: Rule, times: float) -> Floats:
     """The probit of the rule's AUC in each population, trained on so many `times` the pilot."""
-    linear, second_order = populations.effects
+    linear, second_order, _ = populations.posterior
     thresholds = _THRESHOLDS if rule.selects else (0,)
-    squared = np.zeros((2, DRAWS))
+    squared = np.zeros(DRAWS)
     for effects in linear + second_order * rule.curves:
         squared += _separation(effects, effects.noise / (times * rule.pace), thresholds)
     return np.sqrt(squared / 2)
 
 
 def _separation(effects: Effects, noise: float, thresholds: tuple[float, ...]) -> Floats:
-    threshold = np.reshape(thresholds, (-1, 1, 1)) * np.sqrt(noise)
-    product, square = np.zeros((2, len(thresholds), *effects.sparse.shape))
-    for share, variance in ((1 - effects.sparse, effects.small), (effects.sparse, effects.large)):
-        cut = threshold / np.sqrt(variance + noise)
+    threshold, sd = np.reshape(thresholds, (-1, 1)) * np.sqrt(noise), np.sqrt(effects.small + noise)
+    product, square = np.zeros((2, len(thresholds), len(sd)))
+    for share, mean in mixture(effects.sparse, effects.large):
+        # By symmetry, the negative weights add as much as the positive ones.
+        cut = (threshold - mean) / sd
         tail, density = ndtr(-cut), np.exp(-(cut**2) / 2) / np.sqrt(2 * np.pi)
-        product += 2 * share * variance * tail
-        square += 2 * share * (variance + noise) * ((1 + cut**2) * tail - cut * density)
+        product += 2 * share * (mean * sd * (density - cut * tail) + effects.small * tail)
+        square += 2 * share * sd**2 * ((1 + cut**2) * tail - cut * density)
     return effects.worth * (product**2 / square).max(axis=0)

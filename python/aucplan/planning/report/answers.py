@@ -205,7 +205,7 @@ def _how_many(plan: Plan) -> list[str]:
         "" if second is None else f"A pilot of about {second:,} cases in all would probably tell.",
         f"{training} would give an AUC of {_estimate(larger.auc)}, "
         f"a gain of {_estimate(larger.gain)}."
-        if plan.shows_signal
+        if plan.shows_signal and larger.auc.value >= plan.auc.value
         else f"{training} might still give nothing, or might reach an AUC of "
         f"{larger.auc.high:.3f}.",
         f"For {'an' if grant.is_pilots else 'an assumed'} AUC of {grant.auc:g}, Riley's criteria "
