@@ -72,7 +72,8 @@ def _summary(paths: Paths, n_cases: float, level: float, assurance: float | None
     found = _quantiles(paths.at(n_cases, assurance), level)
     # At a level further out than the last draw, the limits go on as the measured AUC's do.
     asked, last = stdtrit(paths.level.freedom, [(1 + level) / 2, PLACES[-1]])
-    return found + np.array([-1, 0, 1]) * paths.level.error * max(asked - last, 0)
+    down, up = paths.level.errors
+    return found + np.array([-down, 0, up]) * max(asked - last, 0)
 
 
 def _quantiles(draws: Floats, level: float) -> Floats:

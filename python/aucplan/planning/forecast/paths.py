@@ -30,6 +30,7 @@ _NO_SIGNAL = 1 / 3
 _OTHER_FORM, _OTHER_SCALE = 1 / 4, 0.5
 # The populations are only a model of the table. This is the error of the logarithm of a gain.
 _MODEL_ERROR = 0.3
+_LUCK = 0.5  # in doublings of the cases; it brought sparse development populations up to coverage
 _NODES_PER_DOUBLING, _LAST_NODE = 2, 40  # a million times the pilot stands for endless cases
 
 
@@ -67,12 +68,19 @@ class Level:
         return float(z * math.sqrt(min(times / self.sizes[0], 1)) - self.holdout[-1])
 
     @property
-    def upper_error(self) -> float:
-        """Unlucky cases mislead the training as well as the test, which the halves can miss. That
-        doubles the variance for a classifier whose resubstitution AUC is all overfitting.
+    def last_doubling(self) -> float:
+        """What the second half of the training cases added."""
+        return max(-self.change(self.sizes[-1] / 2), 0)
+
+    @property
+    def errors(self) -> Floats:
+        """Downwards and upwards. Luck acts on training as well as testing, which halves can miss,
+        since they learn less. Lucky cases count as more cases, which matters on a steep curve.
+        Unlucky ones double the variance where the resubstitution AUC is all overfitting.
         """
         overfitted = self.overfit / (max(self.z, 0) + self.overfit) if self.overfit else 0
-        return max(self.error, marker_error(ndtr(self.z), self.patients) * (1 + overfitted) ** 0.5)
+        least = marker_error(ndtr(self.z), self.patients) * math.sqrt(1 + overfitted)
+        return np.hypot([self.error, max(self.error, least)], _LUCK * self.last_doubling)
 
     @property
     def log_bayes_factor(self) -> float:
@@ -156,7 +164,7 @@ class Paths:
         """Both rest on the same cases, so a stronger population goes with a higher AUC."""
         level, t = self.level, stdtrit(self.level.freedom, PLACES)
         ranks = np.where(self._is_noise, -1, self._ideal).argsort(kind="stable").argsort()
-        return level.z + (t * np.where(t > 0, level.upper_error, level.error))[ranks]
+        return level.z + (t * np.where(t < 0, *level.errors))[ranks]
 
     @cached_property
     def _true_start(self) -> Floats:
@@ -194,4 +202,4 @@ class Paths:
         level = self.level
         if np.quantile(self._start, 0.025) <= np.median(self._ideal):
             return 0.0
-        return -level.change(level.sizes[-1] / 2) / math.log(2)
+        return level.last_doubling / math.log(2)
