@@ -199,11 +199,13 @@ DEVELOPMENT = {
     ),
     "skew, 12": Scenario(log_normal(gaussian(0.85, 12, 6))),
     "skew, 25 families of 20": Scenario(log_normal(families(0.85, 25, 20, 8))),
+    "correlated, faint, 800 from factors": Scenario(factors(0.72, 800), (40, 40)),
+    "correlated, faint, 30 families of 20": Scenario(families(0.75, 30, 20, 4), (50, 30)),
     "noise, 30": Scenario(shifted(white(30))),
     "noise, 300": Scenario(shifted(white(300)), (50, 50)),
     "noise, 1,000 from factors": Scenario(factors(0.5, 1000), (90, 60)),
 }
-# and is reported on these, which were fixed before any was run.
+# and is reported on these, each of which was fixed before it was run.
 REPORTING = {
     "Gaussian, 5": Scenario(gaussian(0.8, 5, 5), (40, 40)),
     "many weak, 15 of 30": Scenario(shifted(white(30), 15, 0.33), (50, 50)),
@@ -211,6 +213,8 @@ REPORTING = {
     "many weak, 200 of 2,000": Scenario(shifted(white(2000), 200, 0.2)),
     "sparse, 2 of 50": Scenario(shifted(white(50), 2, 0.8), (50, 50)),
     "sparse, 6 of 500, logistic": Scenario(logistic(500, 6, 0.9)),
+    "sparse, 4 of 150, logistic": Scenario(logistic(150, 4, 0.8), (50, 50)),
+    "sparse, 10 of 1,000, logistic": Scenario(logistic(1000, 10, 0.8), (90, 60)),
     "sparse, 12 of 1,500": Scenario(shifted(white(1500), 12, 0.55), (90, 60)),
     "correlated, 10 families of 8": Scenario(families(0.78, 10, 8, 3), (90, 30)),
     "correlated, a chain of 150": Scenario(shifted(chained(150, 0.5), 6, 0.5, 25), (50, 50)),

@@ -1,7 +1,8 @@
 """One classifier's possible learning curves, on the probit scale.
 
 Each starts from an AUC that the pilot's measurement allows, and rises as a drawn population's does.
-There are two rows of them. `SCEPTICAL` allows that there may be no signal, and `HOPEFUL` does not.
+There are two rows of them. `SCEPTICAL` allows that there may be no signal, and `HOPEFUL`, which
+gives the upper limit, does not.
 """
 
 from __future__ import annotations
@@ -31,6 +32,7 @@ _OTHER_FORM, _OTHER_SCALE = 1 / 4, 0.5
 # The populations are only a model of the table. This is the error of the logarithm of a gain.
 _MODEL_ERROR = 0.3
 _LUCK = 0.5  # in doublings of the cases; it brought sparse development populations up to coverage
+_MOST_EXPLAINED = 1 / 3  # a larger R^2 widened the intervals and covered no more
 _NODES_PER_DOUBLING, _LAST_NODE = 2, 40  # a million times the pilot stands for endless cases
 
 
@@ -144,7 +146,15 @@ class Paths:
         return self._nodes[node]
 
     def _probits(self, times: float) -> Floats:
-        return np.array([probits(self.populations, rule, times) for rule in self.rules])
+        """By rule, row and draw. A few features that are independent in the whole population, as
+        causes are, correlate negatively within each class. That divides D^2 by 1 - R^2. A pilot
+        cannot see it, so the hopeful row assumes it.
+        """
+        z = np.array([probits(self.populations, rule, times) for rule in self.rules])
+        selects = np.array([[rule.selects] for rule in self.rules])
+        negatives, positives = self.level.patients
+        explained = 2 * z**2 * negatives * positives / (negatives + positives) ** 2
+        return np.stack([z, z / np.sqrt(1 - selects * explained.clip(0, _MOST_EXPLAINED))], axis=1)
 
     @cached_property
     def _by_rule(self) -> Floats:
@@ -200,6 +210,6 @@ class Paths:
         upper limit then follows its own curve, by log N.
         """
         level = self.level
-        if np.quantile(self._start, 0.025) <= np.median(self._ideal):
+        if np.quantile(self._start, 0.025) <= np.median(self._ideal[SCEPTICAL]):
             return 0.0
         return level.last_doubling / math.log(2)
