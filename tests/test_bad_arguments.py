@@ -7,6 +7,7 @@ import pytest
 import aucplan as ap
 
 CURVE = ap.roc([0, 0, 1, 1], [1, 3, 2, 4])
+FLAGS = np.array([True, False])
 
 
 @pytest.mark.parametrize(
@@ -19,6 +20,11 @@ CURVE = ap.roc([0, 0, 1, 1], [1, 3, 2, 4])
         (lambda: CURVE.plot("roc.png"), "savefig"),
         (lambda: CURVE.plot(point=0.9), "result of `operating_point`"),
         (lambda: ap.auc([0, 1], [[1, 2], [3]]), "different lengths"),
+        (lambda: ap.net_benefit([0, 1], [0, 1], thresholds=[[0.1], [0, 0.3]]), "different lengths"),
+        (lambda: CURVE.operating_point(youden=FLAGS), "True or False"),
+        (lambda: CURVE.plot(binormal="no"), "True or False"),
+        (lambda: ap.comparison_size(0.8, 0.7, paired=FLAGS), "True or False"),
+        (lambda: ap.read_table("cases.csv", "y", transpose=FLAGS), "True or False"),
     ],
 )
 def test_a_slip_is_named(call, message):

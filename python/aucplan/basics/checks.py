@@ -1,7 +1,7 @@
 """Checks of options, each returning the plain Python value."""
 
 import math
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Hashable, Iterable
 from difflib import get_close_matches
 from numbers import Integral, Real
 from typing import Any
@@ -37,6 +37,12 @@ def _range(low: float, high: float, ends: str) -> str:
     upper = f"{'at most' if ends[1] == ']' else 'below'} {high:g}"
     limits = [text for text, end in ((lower, low), (upper, high)) if math.isfinite(end)]
     return " and ".join(limits if len(limits) == 2 else ["a finite number", *limits])
+
+
+def flag(name: str, value: object) -> bool:
+    if not isinstance(value, Hashable) or value not in {False, True}:  # as are NumPy's, 0 and 1
+        raise InputTypeError(f"{name} must be True or False, not {value!r:.60}.")
+    return bool(value)
 
 
 def several(given: object) -> list[Any]:

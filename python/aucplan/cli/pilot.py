@@ -15,14 +15,11 @@ from ..basics.errors import InputError
 from ..basics.files import json_text
 from . import part_options
 from .run_options import RunOptions
-from .table_options import TableOptions
+from .table_options import TableOptions, Values
 
 if TYPE_CHECKING:
     from ..data.dataset import Dataset
     from ..planning.report.page import Report
-
-_Flag = Annotated[bool, Parameter(negative=())]
-_Several = Annotated[list[str] | None, Parameter(negative=())]
 
 
 def pilot(
@@ -32,24 +29,24 @@ def pilot(
     output: Annotated[Path, Parameter(alias="-o")],
     table: TableOptions | None = None,
     target_auc: float | None = None,
-    cases: Annotated[list[int] | None, Parameter(negative=(), consume_multiple=True)] = None,
+    cases: Annotated[list[int] | None, Parameter(consume_multiple=True)] = None,
     assurance: float | None = None,
     bound: float | None = None,
     sensitivity: float | None = None,
     specificity: float | None = None,
     prevalence: float | None = None,
     confidence: float = 0.95,
-    conservative: _Flag = False,
+    conservative: bool = False,
     classifiers: str | None = None,
     select: str = "auto",
-    keep: _Several = None,
-    feature_set: _Several = None,
-    by: _Several = None,
+    keep: Values | None = None,
+    feature_set: Values | None = None,
+    by: Values | None = None,
     splits: int | None = None,
     halvings: int = 24,
     half_splits: int | None = None,
     seed: int = 0,
-    json: _Flag = False,
+    json: bool = False,
     run: RunOptions | None = None,
 ) -> None:
     """Plan a study from a pilot table: which classifier, how good, how many cases, which threshold.

@@ -126,7 +126,9 @@ class SweepResult:
             [40, 100, 400]
         """
         check_output(path, columns_sign("source", "classifier", "resub_auc", "holdout_auc"))
-        write_csv(path, self.replicates() if replicates else self.table())
+        write_csv(
+            path, self.replicates() if checks.flag("replicates", replicates) else self.table()
+        )
 
     def intervals(
         self,
@@ -268,6 +270,7 @@ class SweepResult:
         from .plot import plot_curves
 
         x = checks.one_of("x", x, ["1/N", "N"])
+        lines, spread = checks.flag("lines", lines), checks.flag("spread", spread)
         return plot_curves(
             self.curves, ax, x, lines, min_size=self._checked(min_size), spread=spread
         )

@@ -16,16 +16,16 @@ from ..scores.subgroups import Subgroups, subgroups
 from ..scores.validation_size import ValidationSize, validation_size
 from ..scores.variance import class_design_effect
 from .columns import check_subgroups, column_values
-from .decisions import Decisions
 from .feature_sets import compare_sets
 from .features import feature_table
+from .modelling import Modelling
 from .sites import site_aucs
 from .strongest import Strongest, strongest
 
 _VALIDATION_MARGIN = 0.05  # in AUC
 
 
-class Assessment(Decisions):
+class Assessment(Modelling):
     def features(self, classifier: str | None = None) -> pd.DataFrame:
         """Which features the model uses, and how steadily they are chosen.
 

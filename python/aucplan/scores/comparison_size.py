@@ -123,6 +123,7 @@ def comparison_size(
     spread = checks.number("spread", spread, 0.01, 100, "[]")
     design_effect = checks.number("design_effect", design_effect, 1, 1e6, "[]")
     ratio = class_ratio(negatives_per_positive, prevalence)
+    paired = checks.flag("paired", paired)
     if correlation and not paired:
         raise InputError("Markers of different cases have no `correlation`. Leave it out.")
     if claim.evidence(aucs[0] - aucs[1]) < 1e-12:
@@ -143,7 +144,7 @@ def comparison_size(
     n, m = (
         size * (1 if paired else 2) for size in class_sizes(sizes[index] * design_effect, ratio)
     )
-    design = bool(paired), correlation, claim.alternative, claim.margin, claim.level
+    design = paired, correlation, claim.alternative, claim.margin, claim.level
     return ComparisonSize(m, n, m + n, power_at(sizes[index]), aucs[0], aucs[1], *design)
 
 

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from ..basics import checks, limits, plotting
 from ..basics.errors import InputError
 from ..basics.notebook import Tabular, frame, table_text
+from ..basics.per_case import as_array
 from . import variance
 from .classes import Scores, score_array
 from .intervals import critical_value
@@ -177,7 +178,8 @@ class NetBenefit(Tabular):
 def _thresholds(given: Any) -> Scores:
     if given is None:
         return np.arange(1, 100) / 100
-    at = score_array(np.atleast_1d(given), what="thresholds").astype(np.float64)
+    at = np.atleast_1d(as_array("thresholds", given))
+    at = score_array(at, what="thresholds").astype(np.float64)
     if at.ndim != 1 or not len(at) or not ((at >= 0) & (at < 1)).all():
         raise InputError("Thresholds are risks from 0 up to, but not including, 1, as in 0.1.")
     limits.require(len(at), MOST_THRESHOLDS, "thresholds", "Take coarser steps.")

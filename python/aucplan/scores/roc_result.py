@@ -244,7 +244,8 @@ class Roc(Tabular):
             >>> curve.operating_point(sensitivity=1).rule
             '3.0 or above'
         """
-        if bool(youden) + sum(it is not None for it in (sensitivity, specificity, threshold)) != 1:
+        youden = checks.flag("youden", youden)
+        if youden + sum(it is not None for it in (sensitivity, specificity, threshold)) != 1:
             raise InputError(
                 "Give exactly one of `sensitivity`, `specificity`, `threshold` and `youden`."
             )
@@ -293,7 +294,7 @@ class Roc(Tabular):
             raise InputTypeError(
                 f"`point` must be a result of `operating_point`, not {point!r:.60}."
             )
-        fit = self.binormal() if binormal else None
+        fit = self.binormal() if checks.flag("binormal", binormal) else None
         interval = None if self.why_no_variance else self.interval(level)
         return draw_marker(ax, self.fpr, self.tpr, label, self.auc, interval, fit, point)
 

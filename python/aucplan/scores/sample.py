@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..basics import checks, limits
-from ..basics.errors import InputError, InputTypeError
+from ..basics.errors import InputError
 from ..basics.labels import binary_labels
 from ..basics.per_case import check_aligned, group_codes, refuse_missing
 from .classes import fits_float64, marker, score_array
@@ -42,8 +42,7 @@ class Sample:
         check_aligned(y=y, groups=groups, counts=counts, **markers)
         labels, arrays = np.ascontiguousarray(binary_labels(y, positive)), []
         for (what, scores), is_lower in zip(markers.items(), lower_is_positive, strict=True):
-            if not isinstance(is_lower, bool | np.bool_):
-                raise InputTypeError(f"lower_is_positive must be True or False, not {is_lower!r}.")
+            checks.flag("lower_is_positive", is_lower)
             array = marker(scores, len(labels), what)
             refuse_missing(what, array)
             arrays.append(_negated(array) if is_lower else array)

@@ -188,7 +188,7 @@ class Subgroups(Tabular):
             >>> [name.get_text() for name in by_sex.plot().get_yticklabels()]
             ['F (2 + 2)', 'M (2 + 2)']
         """
-        table, mean = self.table(), self.pooled() if pooled else None
+        table, mean = self.table(), self.pooled() if checks.flag("pooled", pooled) else None
         ax = plotting.axes(ax, (plotting.FIGURE_SIZE[0], self.figure_height))
         ax.axvline(0.5, color="0.6", linestyle=":", linewidth=1)
         ax.hlines(table.index, table.low, table.high, color="C0")

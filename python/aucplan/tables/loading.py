@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from ..basics.checks import suggestion
+from ..basics.checks import flag, suggestion
 from ..basics.errors import InputError
 from ..basics.files import FilePath, expanded
 from ..basics.wording import quoted
@@ -13,7 +13,7 @@ from .delimited import read_delimited
 from .header import holds_classes
 from .names import fold, position
 from .numerals import checked_decimal
-from .options import Request, checked_encoding, checked_header, checked_separator, checked_transpose
+from .options import Request, checked_encoding, checked_header, checked_separator
 from .packing import unpacked
 from .statistical import read_statistical, statistical_format
 from .table import Table
@@ -40,7 +40,7 @@ def load_table(
         checked_encoding(encoding),
         checked_separator(sep),
         checked_header(header),
-        checked_transpose(transpose),
+        flag("transpose", transpose),
     )
     path = expanded(path)
     stored = _read_bytes(path)

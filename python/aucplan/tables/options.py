@@ -61,9 +61,3 @@ def checked_encoding(encoding: object) -> str | None:
     if not isinstance(encoding, str | None):
         raise InputTypeError(f'`encoding` must be in quotes, as "cp1252", not {encoding!r:.60}.')
     return encoding
-
-
-def checked_transpose(transpose: object) -> bool:
-    if transpose not in (True, False):
-        raise InputTypeError(f"`transpose` must be true or false, not {transpose!r:.60}.")
-    return bool(transpose)

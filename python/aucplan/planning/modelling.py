@@ -23,7 +23,7 @@ from .findings import Findings
 from .thresholds import PilotRoc, aimed_point
 
 
-class Decisions(Findings):
+class Modelling(Findings):
     @property
     def select(self) -> int | None:
         """How many features the recommended classifier is given, if not all."""
@@ -121,6 +121,7 @@ class Decisions(Findings):
             >>> study.model().predict_proba(study.data.X).shape
             (80, 2)
         """
+        dial = checks.flag("dial", dial)
         final, auc = self._final(classifier), self.auc(classifier=classifier)
         point = self.operating_point(sensitivity, confidence, classifier, specificity=specificity)
         return build_model(
