@@ -25,9 +25,9 @@ from .settings import Settings
 _SPLITS_PER_ROUND = 16  # rounds stand as a sweep's experiments, whose spread tests its lines
 
 
-def analyse(data: Dataset, settings: Settings, *, for_auc_alone: bool = False) -> Findings:
-    """`Findings.auc` rests on the largest training size. The others serve only the curves."""
-    entrants, grids = _grids(data, settings, SHARES[-1:] if for_auc_alone else SHARES)
+def analyse(data: Dataset, settings: Settings) -> Findings:
+    """Even `Findings.auc` needs the smaller sizes, since a steep curve widens its interval."""
+    entrants, grids = _grids(data, settings, SHARES)
     half_grids = [
         split_half.half_grid(grid, grid.splitters[-1:], settings.halvings, settings.half_splits)
         for grid in grids

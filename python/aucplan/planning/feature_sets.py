@@ -25,7 +25,7 @@ def compare_sets(found: Findings, classifier: str | None, level: float) -> pd.Da
         if len(columns) == found.data.X.shape[1]:
             it = found  # the pilot itself, which has only one AUC
         else:
-            it = analyse(found.data.with_features(columns), settings, for_auc_alone=True)
+            it = analyse(found.data.with_features(columns), settings)
         auc = it.auc(level, classifier)
         row = {"set": name, "n_features": len(columns), "auc": auc.value}
         rows.append(row | {"low": auc.low, "high": auc.high})

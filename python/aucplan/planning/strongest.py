@@ -89,7 +89,7 @@ def strongest(found: Findings) -> Strongest:
     try:
         if holdout_auc(rest, settings) > most:  # training on all the cases would only add to it
             return Strongest(named)
-        without = analyse(rest, settings, for_auc_alone=True).auc()
+        without = analyse(rest, settings).auc()
     except InputError:  # nothing can be fitted to the rest
         return Strongest(named)
     return Strongest(named, leaders, without) if without.value <= most else Strongest(named)
