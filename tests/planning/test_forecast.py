@@ -197,3 +197,31 @@ def test_odd_columns_give_a_forecast(columns):
     study = ap.pilot(ap.Dataset(X[:, columns], y), ap.Ridge(), **QUICK)
     found = study.forecast(200)
     assert 0 < found.low <= found.value <= found.high <= 1
+
+
+def test_a_second_pilot_of_a_wide_table_is_large_enough_to_rule_a_target_out():
+    study = ap.pilot(shifted(0, 30, 200, 0, 0), ap.Ridge(), **QUICK)
+    assert study.second_pilot(0.95) >= 400
+    assert study.second_pilot(0.9999) == 400
+
+
+def test_a_forecast_that_sheds_luck_says_so_and_promises_nothing(tmp_path):
+    study = ap.pilot(shifted(6, 50, 8, 3, 0.35), n_jobs=1)
+    assert study.forecast(400).value < 0.55 < study.auc().value
+    assert study.cases_needed(0.55).value is None
+    assert study.compare()["overtakes_at"].isna().all()
+    for text in (repr(study), study.report(tmp_path / "report.html").read_text()):
+        assert "not because more cases do harm" in text
+
+
+def test_a_target_that_is_reached_needs_no_second_pilot():
+    study = ap.pilot(shifted(0, 15, 2600, 3, 1), ap.Ridge(), n_jobs=1)
+    target = study.auc().low - 0.01
+    assert study.forecast(3000).low < target
+    assert (study.cases_needed(target).verdict, study.second_pilot(target)) == ("reached", None)
+
+
+def test_a_lasso_with_no_l1_part_is_not_forecast_to_select():
+    data = shifted(0, 20, 30, 2, 1)
+    paths = (ap.pilot(data, ap.Lasso(l1_ratio=it), **QUICK)._forecaster().chosen for it in (0, 1))
+    assert [it.rules[0].selects for it in paths] == [False, True]

@@ -47,8 +47,6 @@ class Lasso(WeightedClassifier, LinearWeights):
     """
 
     kind = "lasso"
-    learns = ("sparse",)
-    is_sparse = True
 
     def __init__(
         self,
@@ -69,14 +67,25 @@ class Lasso(WeightedClassifier, LinearWeights):
 
     @property
     def title(self) -> str:  # type: ignore[override]
-        penalty = {0.0: "ridge", 1.0: "lasso"}.get(self.l1_ratio, "elastic-net")
+        penalty = {0.0: "ridge", 1.0: "lasso"}.get(self._l1_ratio(), "elastic-net")
         return f"{penalty} logistic regression"
+
+    @property
+    def is_sparse(self) -> bool:  # type: ignore[override]
+        return self._l1_ratio() > 0
+
+    @property
+    def learns(self) -> tuple[str, ...]:  # type: ignore[override]
+        return ("sparse" if self.is_sparse else "linear",)
+
+    def _l1_ratio(self) -> float:
+        return checks.number("l1_ratio", self.l1_ratio, 0, 1, "[]")
 
     def _spec(self, n_features: int, classes: list[Any]) -> Spec:
         spec: Spec = {
             "kind": self.kind,
             "penalties": self._penalties(),
-            "l1_ratio": checks.number("l1_ratio", self.l1_ratio, 0, 1, "[]"),
+            "l1_ratio": self._l1_ratio(),
             "factors": checked_factors(self.penalty_factors, n_features),
             "class_weights": self._class_weights(classes),
             "folds": checks.whole_number("folds", self.folds, 2, limits.INNER_FOLDS),

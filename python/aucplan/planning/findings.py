@@ -132,6 +132,8 @@ class Findings:
     ) -> Estimate:
         """The mean AUC on new cases, were the whole analysis run on a table of `n_cases`.
 
+        If the pilot looks like noise, the best guess moves towards 0.5 as cases are added.
+
         Args:
             n_cases: Training cases of both classes together, at the pilot's mix.
             level: Of the interval.
@@ -150,6 +152,8 @@ class Findings:
 
     def gain(self, n_cases: int, level: float = 0.95, classifier: str | None = None) -> Estimate:
         """What training on `n_cases` would add to the pilot's AUC.
+
+        A forecast that only moves towards 0.5, as the pilot's luck fades, is a gain of 0.
 
         Args:
             n_cases: As in `forecast`.
@@ -318,6 +322,14 @@ class Findings:
     @property
     def _beats_chance(self) -> bool:
         return self._control.p_value <= _SIGNIFICANCE and self.auc().value > 0.5
+
+    @property
+    def _fall(self) -> str:
+        """Why the forecast falls as cases are added. Empty if it does not."""
+        return (
+            "The best guess falls towards 0.5 because the pilot's AUC may well be luck, not "
+            "because more cases do harm."
+        ) * (self.forecast(4 * self.n_cases).value < self.auc().value)
 
 
 def _size(n_cases: int) -> int:

@@ -18,7 +18,7 @@ from .aims import Aims
 from .assessment import Assessment
 from .grant import GrantSizes, grant_sizes
 from .permutation import PermutationTest
-from .sizes import CasesNeeded
+from .sizes import CANNOT_TELL, CasesNeeded
 
 _MULTIPLES = (1, 2, 4, 8)  # of the pilot
 _TARGET_STEP = 0.05
@@ -63,6 +63,11 @@ class Plan:
     def shows_signal(self) -> bool:
         return self.use is not None
 
+    @property
+    def larger(self) -> Forecast:
+        """That for four times the pilot."""
+        return next(it for it in self.forecasts if it.n_cases == 4 * self.study.n_cases)
+
     # No figure needs these two, so their fits wait until they can run beside the drawing.
     @cached_property
     def features(self) -> pd.DataFrame:
@@ -81,6 +86,7 @@ def plan(study: Assessment, aims: Aims) -> Plan:
     round_targets = [round(step * _TARGET_STEP, 2) for step in range(first, first + 3)]
     sites = None if study.data.sites is None else study.by_site()
     pooled = sites.pooled() if sites is not None and len(sites.testable) > 1 else None
+    needed = None if target is None else study.cases_needed(target, assurance=aims.assurance)
     return Plan(
         study,
         aims,
@@ -93,8 +99,8 @@ def plan(study: Assessment, aims: Aims) -> Plan:
         else Estimate(pooled.auc, pooled.interval.low, pooled.interval.high, 0.95),
         subgroups,
         [Forecast(size, study.forecast(size), study.gain(size)) for size in sizes],
-        None if target is None else study.cases_needed(target, assurance=aims.assurance),
-        None if target is None else study.second_pilot(target),
+        needed,
+        study.second_pilot(needed.target) if needed and needed.verdict == CANNOT_TELL else None,
         [study.cases_needed(it, assurance=aims.assurance) for it in round_targets if it < 1],
         grant_sizes(study, aims, shows_signal),
         _use(study, aims) if shows_signal else None,

@@ -1,5 +1,6 @@
 """Reads training sizes off forecasts: to reach a target, and to overtake another classifier."""
 
+import math
 from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,15 +11,25 @@ from scipy.special import ndtri
 from .forecast import Forecaster
 
 HORIZON, RIVAL_HORIZON = 100, 10  # times the pilot: forecasts are not followed further
+CANNOT_TELL = "this pilot cannot tell"
 _POWER = 0.8  # the chance that a second pilot gives a verdict
 _LEAD = 0.01  # in AUC; a classifier that never leads by more has not overtaken
 
 
 @dataclass(frozen=True)
 class CasesNeeded:
-    """Training cases in all, from the pilot's number to a hundred times that. None is more.
+    """Training cases in all, from the pilot's number to a hundred times that.
 
-    `verdict` is "reached", "within reach", "this pilot cannot tell" or "out of reach".
+    Attributes:
+        target: The AUC that was asked about.
+        verdict: "reached", "within reach", "this pilot cannot tell" or "out of reach".
+        value: The best guess: the size from which the forecast is at least the target.
+        low: The fewest cases that might do, at which the forecast's upper limit reaches it.
+        high: The most that it should take, at which the forecast's lower limit reaches it. Each of
+            these three is None if a hundred times the pilot would not do.
+        n_pilot: The pilot's own cases.
+        classifiers: Those that the verdict speaks for.
+        assurance: The share of studies that are to reach the target. None stands for their mean.
 
     Examples:
         >>> import aucplan as ap
@@ -33,7 +44,7 @@ class CasesNeeded:
     low: int | None
     high: int | None
     n_pilot: int
-    classifiers: tuple[str, ...]  # those that it speaks for
+    classifiers: tuple[str, ...]
     assurance: float | None
 
     def __repr__(self) -> str:
@@ -87,14 +98,14 @@ def cases_needed(
         return _first_size(holds, n_cases, HORIZON * n_cases)
 
     low, value, high = reach("high"), reach("value"), reach("low")
-    if high == n_cases:
-        verdict = "reached"
+    if forecaster.at(n_cases, level, assurance).low >= target:
+        verdict, low, value, high = "reached", n_cases, n_cases, n_cases
     elif high is not None:
         verdict = "within reach"
     elif low is None and forecaster.can_rule_out:
         verdict = "out of reach"
     else:
-        verdict = "this pilot cannot tell"
+        verdict = CANNOT_TELL
     return CasesNeeded(target, verdict, value, low, high, n_cases, classifiers, assurance)
 
 
@@ -103,12 +114,23 @@ def second_pilot(forecaster: Forecaster, target: float, n_cases: int, level: flo
     scale, that interval narrows with the root of the pilot's size.
     """
     furthest = forecaster.at(HORIZON * n_cases, level)
-    if not furthest.low < target <= furthest.high:
+    if cases_needed(forecaster, (), target, n_cases, level, None).verdict != CANNOT_TELL:
         return None
     limit = furthest.low if target < furthest.value else furthest.high
     margin, gap = np.abs(ndtri([limit, target]) - ndtri(furthest.value))
     margin *= 1 + ndtri(_POWER) / ndtri((1 + level) / 2)
-    return _first_size(lambda size: margin**2 * n_cases < gap**2 * size, n_cases, HORIZON * n_cases)
+    least = 0 if target < furthest.value else _size_to_rule_out(forecaster)
+
+    def tells(size: float) -> bool:
+        return size >= least and (target > furthest.high or margin**2 * n_cases < gap**2 * size)
+
+    return _first_size(tells, n_cases, HORIZON * n_cases)
+
+
+def _size_to_rule_out(forecaster: Forecaster) -> int:
+    """From which `can_rule_out` holds: the smaller class then has a patient for each feature."""
+    level, features = forecaster.chosen.level, forecaster.chosen.populations.data.X.shape[1]
+    return math.ceil(level.n_cases * features / min(level.patients))
 
 
 def overtaking_size(
@@ -119,7 +141,9 @@ def overtaking_size(
     def lead(size: float) -> float:
         return rival.at(size, 0.95).value - leader.at(size, 0.95).value
 
-    if lead(RIVAL_HORIZON * n_cases) < max(error, _LEAD):
+    # Where the leader's forecast does not rise, the likeliest thing is that there is no signal.
+    now, then = (leader.at(size, 0.95).value for size in (n_cases, RIVAL_HORIZON * n_cases))
+    if then <= max(now, 0.5) or lead(RIVAL_HORIZON * n_cases) < max(error, _LEAD):
         return None
     return _first_size(lambda size: lead(size) > 0, n_cases, RIVAL_HORIZON * n_cases)
 
@@ -128,6 +152,6 @@ def _first_size(holds: Callable[[float], bool], least: int, most: int) -> int | 
     """Of the sizes with two significant figures, which is more than a pilot knows."""
     rounded = (figures * 10**power for power in range(len(str(most))) for figures in range(10, 100))
     sizes = [least, *(size for size in rounded if least < size < most), most]
-    if holds(least):
-        return least
-    return sizes[bisect_left(sizes, True, key=holds)] if holds(most) else None
+    if not holds(most):  # even if it holds at first, as a forecast sheds the pilot's luck
+        return None
+    return least if holds(least) else sizes[bisect_left(sizes, True, key=holds)]

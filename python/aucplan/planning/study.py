@@ -39,6 +39,7 @@ class Study(Assessment, Tabular):
         if self._beats_chance:
             lines.append(f"Recommended: {tried}")
             lines += [f"AUC at {size:,} cases: {self.forecast(size)}" for size in sizes]
+            lines += filter(None, [self._fall])
         else:
             within = " within sites" * (self.data.sites is not None)
             p = p_value(self._control.p_value)

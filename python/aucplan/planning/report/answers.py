@@ -196,8 +196,7 @@ def target_sentence(plan: Plan) -> str:
 
 
 def _how_many(plan: Plan) -> list[str]:
-    larger = next(it for it in plan.forecasts if it.n_cases == 4 * plan.study.n_cases)
-    grant, second = plan.grant, plan.second_pilot
+    grant, second, larger = plan.grant, plan.second_pilot, plan.larger
     validation, development = grant.validations[0], grant.development[0]
     training = f"Training on {larger.n_cases:,} cases, four times the pilot,"
     return [
@@ -205,7 +204,7 @@ def _how_many(plan: Plan) -> list[str]:
         "" if second is None else f"A pilot of about {second:,} cases in all would probably tell.",
         f"{training} would give an AUC of {_estimate(larger.auc)}, "
         f"a gain of {_estimate(larger.gain)}."
-        if plan.shows_signal and larger.auc.value >= plan.auc.value
+        if plan.shows_signal and not plan.study._fall
         else f"{training} might still give nothing, or might reach an AUC of "
         f"{larger.auc.high:.3f}.",
         f"For {'an' if grant.is_pilots else 'an assumed'} AUC of {grant.auc:g}, Riley's criteria "

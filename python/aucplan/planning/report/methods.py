@@ -130,15 +130,15 @@ def grant_paragraph(plan: Plan, cite: Citations) -> str:
         within = " within its sites" * (study.data.sites is not None)
         opening = (
             f"A{pilot[1:]} did not beat chance{within}, but does not rule out an AUC of up to "
-            f"{plan.auc.high:.2f}."
+            f"{plan.auc.high:.2f} at that size, or {plan.larger.auc.high:.2f} with "
+            f"{plan.larger.n_cases:,} training cases."
         )
     whole, shortest = grant.development[0], grant.development[-1]
     shorter = (
         f", or {shortest.n_cases:,} if {shortest.parameters} are chosen beforehand "
         "without the labels"
     ) * (shortest is not whole)
-    bound = grant.validations[0]
-    larger = next(it for it in plan.forecasts if it.n_cases == 4 * study.n_cases)
+    bound, larger = grant.validations[0], plan.larger
     sentences = [
         opening,
         f"With each site left out in turn, it was {ranged(at_sites.value, at_sites, three)}."
@@ -152,6 +152,7 @@ def grant_paragraph(plan: Plan, cite: Citations) -> str:
         "From the pilot, aucplan's own method forecasts an AUC of "
         f"{ranged(larger.auc.value, larger.auc, three)} from {larger.n_cases:,} training cases "
         "with the same mix of classes." * plan.shows_signal,
+        study._fall * plan.shows_signal,
         target_sentence(plan),
         f"A separate validation on {bound.n_cases:,} cases ({bound.n_positive:,} positive) has "
         f"80% power to put the lower 95% limit of the AUC above {bound.bound:g}, and one on "

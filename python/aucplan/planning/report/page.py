@@ -74,6 +74,7 @@ def report(study: Assessment, aims: Aims, for_folder: bool) -> Report:
     with aside(study._settings.n_jobs) as start:
         first = start(learning_curves)
         found = plan(study, aims)
+        study.roc()  # fits stay on this thread, which has the backend and gets Ctrl-C
         second = start(partial(held_out_cases, found))
         sentences = answers(found)  # which runs the last fits
         return Report(found, sentences, first.result() | second.result())
