@@ -79,7 +79,7 @@ def test_neighbours_that_cancel_noise_add_to_the_distance():
 
 
 def test_a_bayes_factor_of_the_level_matches_quadrature():
-    level = Level(0.3, 0.17, 12, np.ones(1), np.ones(1), 0, 120, (60, 60))
+    level = Level(0.3, 0.17, 12, np.ones(1), np.ones(1), 0, 120, (60, 60), 1)
     ratio = quad(lambda z: halfnorm.pdf(z, scale=0.5) * norm.pdf(0.3, z, 0.17), 0, 5)[0]
     assert np.exp(level.log_bayes_factor) == pytest.approx(ratio / norm.pdf(0.3, 0, 0.17))
 

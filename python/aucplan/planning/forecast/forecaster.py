@@ -28,7 +28,7 @@ class Forecaster:
         """Among many features, some can cancel the noise of others. A small pilot does not show
         that, and in simulation the upper limit was then too low too often.
         """
-        return self.chosen.populations.data.X.shape[1] <= min(self.chosen.level.patients)
+        return self.chosen.level.width <= 1
 
     def at(self, n_cases: float, level: float, assurance: float | None = None) -> Estimate:
         """The mean over training sets, or the AUC that the share `assurance` of them reach."""

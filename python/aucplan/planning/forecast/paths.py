@@ -48,6 +48,7 @@ class Level:
     overfit: float  # resubstitution less hold-out, at the largest
     n_cases: int
     patients: Size
+    width: float  # features for each patient of the smaller class
 
     @classmethod
     def of(cls, curve: Curve, halves: Floats, source: Source, optimism: float) -> Level:
@@ -62,6 +63,7 @@ class Level:
             max(float(resub[-1] - holdout[-1]), 0),
             source.n_cases,
             source.patients,
+            source.n_features / min(source.patients),
         )
 
     def change(self, times: float) -> float:
@@ -76,13 +78,14 @@ class Level:
 
     @property
     def errors(self) -> Floats:
-        """Downwards and upwards. Luck acts on training as well as testing, which halves can miss,
-        since they learn less. Lucky cases count as more cases, which matters on a steep curve.
+        """Downwards and upwards. Luck acts on training too, which the halves of a wide pilot
+        learn too little to show. Lucky cases count as more cases, which matters on a steep curve.
         Unlucky ones double the variance where the resubstitution AUC is all overfitting.
         """
         overfitted = self.overfit / (max(self.z, 0) + self.overfit) if self.overfit else 0
-        least = marker_error(ndtr(self.z), self.patients) * math.sqrt(1 + overfitted)
-        return np.hypot([self.error, max(self.error, least)], _LUCK * self.last_doubling)
+        missed = min(self.width, 1)
+        least = marker_error(ndtr(self.z), self.patients) * math.sqrt(1 + missed * overfitted)
+        return np.hypot([self.error, max(self.error, least)], missed * _LUCK * self.last_doubling)
 
     @property
     def log_bayes_factor(self) -> float:
