@@ -90,6 +90,7 @@ def test_noise_is_forecast_to_stay_near_chance_and_never_below():
     assert now.min() < 0.45 and later.min() >= 0.5
     assert np.median(later) < 0.52
     assert studies[now.argmin()].gain(640).value < 0.01
+    assert sum(it.gain(40).low <= 0 <= it.gain(40).high for it in studies) >= 18
 
 
 def test_copies_of_a_patient_add_no_evidence():

@@ -1,6 +1,5 @@
 """Reads training sizes off forecasts: to reach a target, and to overtake another classifier."""
 
-import math
 from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -102,7 +101,7 @@ def cases_needed(
         verdict, low, value, high = "reached", n_cases, n_cases, n_cases
     elif high is not None:
         verdict = "within reach"
-    elif low is None and forecaster.can_rule_out:
+    elif low is None and n_cases >= forecaster.size_to_rule_out:
         verdict = "out of reach"
     else:
         verdict = CANNOT_TELL
@@ -119,18 +118,12 @@ def second_pilot(forecaster: Forecaster, target: float, n_cases: int, level: flo
     limit = furthest.low if target < furthest.value else furthest.high
     margin, gap = np.abs(ndtri([limit, target]) - ndtri(furthest.value))
     margin *= 1 + ndtri(_POWER) / ndtri((1 + level) / 2)
-    least = 0 if target < furthest.value else _size_to_rule_out(forecaster)
+    least = 0 if target < furthest.value else forecaster.size_to_rule_out
 
     def tells(size: float) -> bool:
         return size >= least and (target > furthest.high or margin**2 * n_cases < gap**2 * size)
 
     return _first_size(tells, n_cases, HORIZON * n_cases)
-
-
-def _size_to_rule_out(forecaster: Forecaster) -> int:
-    """From which `can_rule_out` holds: the smaller class then has a patient for each feature."""
-    level, features = forecaster.chosen.level, forecaster.chosen.populations.data.X.shape[1]
-    return math.ceil(level.n_cases * features / min(level.patients))
 
 
 def overtaking_size(

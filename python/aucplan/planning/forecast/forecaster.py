@@ -24,11 +24,11 @@ class Forecaster:
     others: Sequence[Paths] = ()
 
     @property
-    def can_rule_out(self) -> bool:
-        """Among many features, some can cancel the noise of others. A small pilot does not show
-        that, and in simulation the upper limit was then too low too often.
+    def size_to_rule_out(self) -> float:
+        """The pilot's size from which the smaller class has a patient for each feature. With fewer,
+        features can combine in ways that the pilot does not show, so no target is out of reach.
         """
-        return self.chosen.level.width <= 1
+        return self.chosen.level.n_cases * self.chosen.level.width
 
     def at(self, n_cases: float, level: float, assurance: float | None = None) -> Estimate:
         """The mean over training sets, or the AUC that the share `assurance` of them reach."""
@@ -42,7 +42,7 @@ class Forecaster:
         low, value, high = found.tolist()
         if n_cases > n_pilot:
             value, high = max(value, 0), max(high, 0)
-        limits = auc_limits(low, high, self.chosen.level.patients, level)
+        limits = auc_limits(min(low, value), high, self.chosen.level.patients, level)
         return Estimate(float(ndtr(value)), *limits, level)
 
     def gain(self, n_cases: float, level: float) -> Estimate:

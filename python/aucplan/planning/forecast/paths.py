@@ -124,7 +124,7 @@ class Paths:
         """
         then, now = (self._gains(times) for times in (n_cases / self.level.n_cases, 1))
         start = self._true_start[:, self._shuffled(3).argsort()]
-        return ndtr(start + then) - ndtr(start + now)
+        return np.where(self._is_noise, 0, ndtr(start + then) - ndtr(start + now))
 
     def _gains(self, times: float) -> Floats:
         rise = self._model_errors * self._rise(times)
