@@ -13,7 +13,7 @@ from suite.jobs import JOBS
 
 SECONDS_PER_ENTRY = 0.25
 MOST_ROUNDS = 30
-LONG_SECONDS = 0.5  # a longer entry is timed once, and any other three times or more
+LONG_SECONDS = 5  # a longer entry is timed once, and any other three times or more
 
 OUR_ANSWERS: dict[Job, Any] = {}
 ENTRIES = [
