@@ -2,11 +2,12 @@
 
 `evidence` reduces the table to sets of z statistics, `population` draws effects that would
 give them, `rules` says how much of those a classifier learns from N cases, `paths` joins that to
-the measured AUC, and `forecaster` reads off the best guess and its limits.
+the measured `level`, and `forecaster` reads off the best guess and its limits.
 """
 
 from .forecaster import Forecaster
-from .paths import Level, Paths
+from .level import Level
+from .paths import Paths
 from .population import Populations
 from .rules import rules_of
 

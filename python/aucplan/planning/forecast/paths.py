@@ -12,12 +12,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
-from scipy.special import expit, log_ndtr, ndtr, ndtri, stdtrit
+from scipy.special import expit, ndtr, ndtri, stdtrit
 
 from ...classifiers.engine import Floats
-from ...curves.curve import HOLDOUT, RESUB, Curve
-from ...resampling.sources import Size, Source
-from ...resampling.split_half import freedom, marker_error, probit, probit_error
+from .level import Level
 from .population import PLACES, Populations
 from .rules import Rule, probits
 
@@ -27,72 +25,12 @@ SCEPTICAL, HOPEFUL = 0, 1
 # forecast on noise within 0.03 of one half. More would lower the forecast of a faint signal.
 _NO_SIGNAL = 1 / 3
 # The chance that a signal has a form which the populations lack, so that only the hold-out AUC can
-# show it. Its probit is then half-normal, with a scale at which the AUC is 0.69.
-_OTHER_FORM, _OTHER_SCALE = 1 / 4, 0.5
+# show it.
+_OTHER_FORM = 1 / 4
 # The populations are only a model of the table. This is the error of the logarithm of a gain.
 _MODEL_ERROR = 0.3
-_LUCK = 0.5  # in doublings of the cases; it brought sparse development populations up to coverage
 _MOST_EXPLAINED = 1 / 3  # a larger R^2 widened the intervals and covered no more
 _NODES_PER_DOUBLING, _LAST_NODE = 2, 40  # a million times the pilot stands for endless cases
-
-
-@dataclass(frozen=True, eq=False)
-class Level:
-    """What the pilot measured of a classifier, as probits."""
-
-    z: float  # at the largest of `sizes`, less the optimism of having chosen
-    error: float
-    freedom: int
-    sizes: Floats  # training cases, as shares of the pilot
-    holdout: Floats  # at each of them
-    overfit: float  # resubstitution less hold-out, at the largest
-    n_cases: int
-    patients: Size
-    width: float  # features for each patient of the smaller class
-
-    @classmethod
-    def of(cls, curve: Curve, halves: Floats, source: Source, optimism: float) -> Level:
-        holdout, resub = probit(curve.mean[:, [HOLDOUT, RESUB]], source.counts).T
-        fitted = ~np.isnan(holdout)
-        return cls(
-            float(holdout[-1] - optimism),
-            probit_error(curve.aucs[-1, ..., HOLDOUT], halves, source.counts),
-            freedom(len(halves) // 2),
-            (curve.n_positive + curve.n_negative)[fitted] / source.n_cases,
-            holdout[fitted],
-            max(float(resub[-1] - holdout[-1]), 0),
-            source.n_cases,
-            source.patients,
-            source.n_features / min(source.patients),
-        )
-
-    def change(self, times: float) -> float:
-        """From the largest size to a smaller one. Below the smallest, z^2 is in proportion to N."""
-        z = np.interp(math.log(times), np.log(self.sizes), self.holdout)
-        return float(z * math.sqrt(min(times / self.sizes[0], 1)) - self.holdout[-1])
-
-    @property
-    def last_doubling(self) -> float:
-        """What the second half of the training cases added."""
-        return max(-self.change(self.sizes[-1] / 2), 0)
-
-    @property
-    def errors(self) -> Floats:
-        """Downwards and upwards. Luck acts on training too, which the halves of a wide pilot
-        learn too little to show. Lucky cases count as more cases, which matters on a steep curve.
-        Unlucky ones double the variance where the resubstitution AUC is all overfitting.
-        """
-        overfitted = self.overfit / (max(self.z, 0) + self.overfit) if self.overfit else 0
-        missed = min(self.width, 1)
-        least = marker_error(ndtr(self.z), self.patients) * math.sqrt(1 + missed * overfitted)
-        return np.hypot([self.error, max(self.error, least)], missed * _LUCK * self.last_doubling)
-
-    @property
-    def log_bayes_factor(self) -> float:
-        """Of a signal against none, from the hold-out AUC alone."""
-        share = _OTHER_SCALE / math.hypot(_OTHER_SCALE, self.error)
-        t = share * self.z / self.error
-        return math.log(2 * share * self.error / _OTHER_SCALE) + t**2 / 2 + log_ndtr(t)
 
 
 @dataclass(frozen=True, eq=False)
