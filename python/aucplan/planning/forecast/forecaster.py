@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -22,6 +22,7 @@ class Forecaster:
 
     chosen: Paths
     others: Sequence[Paths] = ()
+    _known_leads: dict[tuple[float, float | None], Floats] = field(default_factory=dict, init=False)
 
     @property
     def size_to_rule_out(self) -> float:
@@ -35,9 +36,7 @@ class Forecaster:
         n_pilot = self.chosen.level.n_cases
         found = _summary(self.chosen, n_cases, level, assurance)
         if n_cases > n_pilot and self.others:
-            now = _summary(self.chosen, n_pilot, level, assurance)
-            for rival in self._rivals:
-                lead = np.maximum(_summary(rival, n_pilot, level, assurance) - now, 0)
+            for rival, lead in zip(self._rivals, self._leads(level, assurance), strict=True):
                 found = np.maximum(found, _summary(rival, n_cases, level, assurance) - lead)
         low, value, high = found.tolist()
         if n_cases > n_pilot:
@@ -57,6 +56,14 @@ class Forecaster:
             ends.append(_quantiles(paths.gains(n_cases), level) - behind)
         low, high = float(ends[0][0]), float(np.max(ends))
         return Estimate(value, min(low, value), max(high, value), level)
+
+    def _leads(self, level: float, assurance: float | None) -> Floats:
+        """By rival: how far its limits and best guess are ahead at the pilot's size."""
+        if (level, assurance) not in self._known_leads:
+            n_pilot, everyone = self.chosen.level.n_cases, [self.chosen, *self._rivals]
+            now = np.array([_summary(it, n_pilot, level, assurance) for it in everyone])
+            self._known_leads[level, assurance] = np.maximum(now[1:] - now[0], 0)
+        return self._known_leads[level, assurance]
 
     @cached_property
     def _rivals(self) -> list[Paths]:

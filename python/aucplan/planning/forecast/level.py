@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.special import log_ndtr, ndtr
@@ -58,7 +59,7 @@ class Level:
         """What the second half of the training cases added."""
         return max(-self.change(self.sizes[-1] / 2), 0)
 
-    @property
+    @cached_property
     def errors(self) -> Floats:
         """Downwards and upwards. Luck acts on training too, which the halves of a wide pilot
         learn too little to show. Lucky cases count as more cases, which matters on a steep curve.
